@@ -32,8 +32,8 @@ if(FATSCAN_SANITIZE)
 endif()
 
 file(GLOB core_sources CONFIGURE_DEPENDS src/*/*.c)
-file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
-list(FILTER core_sources EXCLUDE REGEX "/src/cli/[^/]*$")
+set(program_sources ${PROJECT_SOURCE_DIR}/src/cli/main.c ${PROJECT_SOURCE_DIR}/src/cli/allocator.c)
+list(REMOVE_ITEM core_sources ${program_sources})
 
 add_library(fatscan_core STATIC ${core_sources} ${table_includes})
 target_include_directories(fatscan_core PUBLIC src ${table_directory})
@@ -42,7 +42,7 @@ target_compile_definitions(fatscan_core PUBLIC _GNU_SOURCE _FILE_OFFSET_BITS=64
 target_compile_options(fatscan_core PRIVATE ${source_warnings})
 target_link_libraries(fatscan_core PUBLIC ${fatscan_libraries})
 
-add_executable(fatscan ${cli_sources})
+add_executable(fatscan ${program_sources})
 target_compile_options(fatscan PRIVATE ${source_warnings})
 target_link_libraries(fatscan PRIVATE fatscan_core)
 # The sanitizers call it while they start.

@@ -1,4 +1,4 @@
-#include "input/ar.h"
+#include "package/ar.h"
 #include "support.h"
 
 static void visit(void *context, const struct fs_ar_member *member) {

@@ -1,4 +1,4 @@
-#include "config/config.h"
+#include "cli/config_file.h"
 #include "support.h"
 
 void fuzz(struct fs_arena *arena, struct fs_span input) {

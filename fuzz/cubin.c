@@ -1,4 +1,4 @@
-#include "elf/cubin.h"
+#include "cubin/cubin.h"
 #include "support.h"
 
 void fuzz(struct fs_arena *arena, struct fs_span input) {

@@ -1,4 +1,4 @@
-#include "fleet/fleet.h"
+#include "cli/fleet.h"
 #include "support.h"
 
 void fuzz(struct fs_arena *arena, struct fs_span input) {

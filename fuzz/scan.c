@@ -1,6 +1,6 @@
 /* The whole way from a file to every report. The input's size chooses the options. */
-#include "diff/release.h"
-#include "kernels/catalog.h"
+#include "commands/diff_release.h"
+#include "commands/kernels.h"
 #include "report/check.h"
 #include "report/kernels.h"
 #include "report/list.h"

@@ -2,7 +2,7 @@
 #ifndef FUZZ_SUPPORT_H
 #define FUZZ_SUPPORT_H
 
-#include "check/check.h"
+#include "judge/check.h"
 #include "report/page.h"
 
 #include <stdio.h>

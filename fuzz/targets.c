@@ -1,5 +1,5 @@
 /* Three lines: the values of --target, --driver and --toolkit. */
-#include "plan/plan.h"
+#include "commands/plan.h"
 #include "report/plan.h"
 #include "support.h"
 

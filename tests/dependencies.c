@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "scan/loader.h"
+#include "loader/folders.h"
 #include "support/packing.h"
 
 TestSuite(dependencies, .timeout = 60);

@@ -1,5 +1,5 @@
+#include "commands/doctor.h"
 #include "base/text.h"
-#include "local/diagnosis.h"
 #include "support/command.h"
 
 /*

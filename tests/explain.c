@@ -1,4 +1,4 @@
-#include "explain/explain.h"
+#include "commands/explain.h"
 #include "base/text.h"
 #include "support/command.h"
 

@@ -1,4 +1,4 @@
-#include "fleet/fleet.h"
+#include "cli/fleet.h"
 #include "base/limits.h"
 #include "base/text.h"
 #include "support/command.h"

@@ -1,4 +1,4 @@
-#include "input/walk.h"
+#include "package/walk.h"
 #include "support/packing.h"
 
 TestSuite(package_damage, .timeout = 60);

@@ -1,4 +1,4 @@
-#include "input/wheel.h"
+#include "package/wheel.h"
 #include "support/packing.h"
 
 TestSuite(packages, .timeout = 60);

@@ -1,6 +1,6 @@
-#include "plan/plan.h"
+#include "commands/plan.h"
 #include "base/text.h"
-#include "check/pick.h"
+#include "judge/pick.h"
 #include "support/command.h"
 
 static const char *planned(const char *arguments, int status) {

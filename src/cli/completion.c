@@ -1,7 +1,7 @@
 /* Shell completion, written from the tables of commands and options. */
-#include "check/rules.h"
 #include "cli/command.h"
 #include "cuda/tables.h"
+#include "model/rules.h"
 
 static const char *gpu_words(struct fs_arena *arena) {
     fs_strings words = {0};

@@ -2,9 +2,9 @@
 
 #include "base/limits.h"
 #include "base/path.h"
+#include "cli/config_file.h"
 #include "cli/inputs.h"
-#include "config/config.h"
-#include "input/whole.h"
+#include "io/whole.h"
 
 #include <limits.h>
 #include <stdlib.h>

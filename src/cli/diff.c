@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "cli/config.h"
 #include "cli/inputs.h"
-#include "input/whole.h"
+#include "io/whole.h"
 #include "report/check.h"
 
 #include <unistd.h>

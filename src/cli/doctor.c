@@ -1,6 +1,6 @@
 #include "report/doctor.h"
 #include "cli/inputs.h"
-#include "local/diagnosis.h"
+#include "commands/doctor.h"
 
 static enum fs_exit run_doctor(struct fs_run *run) {
     struct fs_diagnosis diagnosis = {.driver = fs_local_driver_find(run->arena),

@@ -1,7 +1,7 @@
-#include "explain/explain.h"
+#include "commands/explain.h"
 #include "base/limits.h"
 #include "cli/command.h"
-#include "input/whole.h"
+#include "io/whole.h"
 #include "report/explain.h"
 
 static bool read_question(struct fs_run *run, struct fs_buffer *text) {

@@ -9,7 +9,7 @@
 #include "base/text.h"
 #include "cli/inputs.h"
 #include "cli/staging.h"
-#include "kernels/selection.h"
+#include "commands/kernel_selection.h"
 
 #include <ctype.h>
 

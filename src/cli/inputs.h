@@ -2,8 +2,8 @@
 #ifndef FS_CLI_INPUTS_H
 #define FS_CLI_INPUTS_H
 
-#include "check/check.h"
 #include "cli/command.h"
+#include "judge/check.h"
 
 /* These leave their failure in run->error. */
 

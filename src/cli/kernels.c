@@ -1,6 +1,6 @@
 #include "report/kernels.h"
 #include "cli/inputs.h"
-#include "kernels/catalog.h"
+#include "commands/kernels.h"
 
 static bool read_query(struct fs_run *run, struct fs_catalog_query *query, unsigned *jobs) {
     static const char *const orders[] = {"size", "name", "registers", "shared", "local", NULL};

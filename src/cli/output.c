@@ -1,6 +1,6 @@
 #include "base/path.h"
 #include "cli/command.h"
-#include "input/whole.h"
+#include "io/whole.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "plan/plan.h"
+#include "commands/plan.h"
 #include "cli/config.h"
 #include "report/plan.h"
 

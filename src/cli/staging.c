@@ -1,7 +1,7 @@
 #include "cli/staging.h"
 
 #include "base/version.h"
-#include "input/whole.h"
+#include "io/whole.h"
 
 #include <dirent.h>
 #include <errno.h>

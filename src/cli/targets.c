@@ -1,8 +1,8 @@
 #include "base/limits.h"
+#include "cli/fleet.h"
 #include "cli/inputs.h"
-#include "fleet/fleet.h"
-#include "input/whole.h"
-#include "local/gpus.h"
+#include "commands/local_gpus.h"
+#include "io/whole.h"
 
 enum { CAPTIONS_SHOWN = 3 };
 

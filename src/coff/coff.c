@@ -12,8 +12,8 @@
 
 #include "base/limits.h"
 #include "base/version.h"
-#include "input/binary.h"
-#include "input/walk.h"
+#include "io/binary.h"
+#include "package/walk.h"
 
 #include <ctype.h>
 

@@ -2,8 +2,8 @@
 #ifndef FS_COFF_COFF_H
 #define FS_COFF_COFF_H
 
-#include "base/host.h"
-#include "input/source.h"
+#include "io/source.h"
+#include "model/host.h"
 
 /* `head` is the first FS_HEAD_BYTES of a file, or all of it. */
 bool fs_coff_matches(struct fs_span head);

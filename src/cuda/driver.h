@@ -4,17 +4,7 @@
 
 #include "base/error.h"
 #include "cuda/tables.h"
-
-struct fs_driver {
-    const char *name;                 /* "535", "535.104.05", "553.62"; "CUDA 12.6" on Jetson */
-    const struct fs_branch *branch;   /* the one that it belongs to or equals; never NULL */
-    const struct fs_jetpack *jetpack; /* NULL except on Jetson */
-    fs_version cuda, max_ptx;
-    bool reads_zstd;
-    bool given;         /* otherwise assumed */
-    bool beyond_tables; /* newer than any that the tables know */
-};
-typedef FS_ARRAY(struct fs_driver) fs_drivers;
+#include "model/target.h"
 
 /* 535, R535, 535.104.05, Windows' 553.62, or a CUDA version. `sm` tells Jetson from the rest. */
 bool fs_driver_parse(struct fs_arena *arena, const char *text, int sm, struct fs_driver *driver,

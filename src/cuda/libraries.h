@@ -4,11 +4,11 @@
 
 #include "cuda/tables.h"
 
-enum fs_library_role {
-    FS_ROLE_GUARDED,    /* its host code never launches its stubs */
-    FS_ROLE_DISPATCHER, /* it also has units for only some GPUs, and chooses at run time */
-    FS_ROLE_OPTIONAL,   /* a guarded back end that its package can do without */
-    FS_ROLE_TOOL,       /* its device code is material to work with, not a program */
+enum fs_library_use {
+    FS_USE_GUARDED,    /* its host code never launches its stubs */
+    FS_USE_DISPATCHER, /* it also has units for only some GPUs, and chooses at run time */
+    FS_USE_OPTIONAL,   /* a guarded back end that its package can do without */
+    FS_USE_TOOL,       /* its device code is material to work with, not a program */
 };
 
 struct fs_library {
@@ -16,7 +16,7 @@ struct fs_library {
     const char *const *files;   /* globs for the bare name of a file, or of its soname: cublas */
     const char *with_kernel;    /* for a common file name: text that one of its symbols must have */
     const char *const *kernels; /* texts that mark its kernels where it is linked statically */
-    enum fs_library_role role;
+    enum fs_library_use use;
     const char *const
         *does_without; /* globs for libraries that it links, and calls only where they run */
 };

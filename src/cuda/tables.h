@@ -3,8 +3,8 @@
 #ifndef FS_CUDA_TABLES_H
 #define FS_CUDA_TABLES_H
 
-#include "base/host.h"
-#include "base/version.h"
+#include "model/arch.h"
+#include "model/host.h"
 
 #define FS_TABLE(type)                                                                             \
     struct {                                                                                       \

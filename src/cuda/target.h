@@ -2,21 +2,8 @@
 #ifndef FS_CUDA_TARGET_H
 #define FS_CUDA_TARGET_H
 
-#include "base/host.h"
 #include "cuda/driver.h"
-
-struct fs_target {
-    const char *name;  /* as given, without a driver: "H100", "8.6" */
-    const char *label; /* for people: "9.0 H100", "8.6 Ampere" */
-    int sm;
-    char suffix;              /* of 9.0a or sm_100f; it matters only to a plan */
-    const struct fs_gpu *gpu; /* NULL unless a model was named */
-    struct fs_driver driver;
-    enum fs_machine machine; /* implied by a Jetson model's name */
-    fs_strings hosts;        /* the machines of a fleet that have this GPU and driver */
-    bool beyond_tables;      /* a capability newer than any that the tables know */
-};
-typedef FS_ARRAY(struct fs_target) fs_targets;
+#include "model/host.h"
 
 /*
  * Appends the GPUs in one --target value, in order, repeats included. `driver` is for those that

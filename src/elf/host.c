@@ -7,7 +7,7 @@
 
 #include "base/limits.h"
 #include "elf/open.h"
-#include "input/binary.h"
+#include "io/binary.h"
 
 #include <limits.h>
 

@@ -2,8 +2,8 @@
 #ifndef FS_ELF_HOST_H
 #define FS_ELF_HOST_H
 
-#include "base/host.h"
-#include "input/source.h"
+#include "io/source.h"
+#include "model/host.h"
 
 /* `head` is the first FS_HEAD_BYTES of a file, or all of it. Cubins match too: ask for them first.
  */

@@ -34,21 +34,6 @@ enum {
     FLAG_F = 0x200000,
 };
 
-const char *fs_image_kind_name(enum fs_image_kind kind) {
-    static const char *const names[] = {"sass", "ptx", "lto", "other"};
-    return names[kind];
-}
-
-const char *fs_compression_name(enum fs_compression compression) {
-    static const char *const names[] = {"none", "lz4", "zstd", "zlib"};
-    return names[compression];
-}
-
-struct fs_label fs_image_label(enum fs_image_kind kind, struct fs_arch arch) {
-    static const char *const prefixes[] = {"sm_", "compute_", "lto_", "other_"};
-    return fs_arch_label(prefixes[kind], arch);
-}
-
 /* Relocatable PTX is an input of nvcc's own link step, and the driver does not load it. */
 static enum fs_image_kind kind_of(unsigned kind) {
     if (kind == KIND_CUBIN)

@@ -2,8 +2,8 @@
 #include "ptx/parse.h"
 
 #include "base/buffer.h"
-#include "base/device_names.h"
 #include "base/limits.h"
+#include "cuda/device_names.h"
 #include "ptx/features.h"
 #include "ptx/header.h"
 #include "ptx/stubs.h"

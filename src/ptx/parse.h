@@ -3,7 +3,7 @@
 #define FS_PTX_PARSE_H
 
 #include "base/map.h"
-#include "base/module.h"
+#include "model/module.h"
 #include "ptx/lexer.h"
 
 struct fs_ptx_function {

@@ -2,7 +2,7 @@
 #ifndef FS_PTX_PTX_H
 #define FS_PTX_PTX_H
 
-#include "base/module.h"
+#include "model/module.h"
 
 enum fs_ptx_match {
     FS_PTX_NO,

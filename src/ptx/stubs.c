@@ -4,7 +4,7 @@
  */
 #include "ptx/stubs.h"
 
-#include "base/device_names.h"
+#include "cuda/device_names.h"
 #include "ptx/pattern.h"
 
 enum effect {

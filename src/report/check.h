@@ -2,7 +2,7 @@
 #ifndef FS_REPORT_CHECK_H
 #define FS_REPORT_CHECK_H
 
-#include "check/report.h"
+#include "judge/report.h"
 #include "report/page.h"
 
 fs_renderer fs_check_text, fs_check_json, fs_check_markdown, fs_check_junit, fs_check_github,

@@ -2,7 +2,7 @@
 #ifndef FS_REPORT_DIFF_H
 #define FS_REPORT_DIFF_H
 
-#include "diff/diff.h"
+#include "commands/diff.h"
 #include "report/page.h"
 
 /* The first also writes Markdown. */

@@ -2,7 +2,7 @@
 #include "report/doctor.h"
 
 #include "base/text.h"
-#include "local/diagnosis.h"
+#include "commands/doctor.h"
 #include "report/check.h"
 #include "report/json.h"
 

@@ -2,7 +2,7 @@
 #include "report/explain.h"
 
 #include "base/text.h"
-#include "explain/explain.h"
+#include "commands/explain.h"
 #include "report/json.h"
 
 enum { READABLE_WIDTH = 100 };

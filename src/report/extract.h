@@ -2,8 +2,8 @@
 #ifndef FS_REPORT_EXTRACT_H
 #define FS_REPORT_EXTRACT_H
 
+#include "model/inventory.h"
 #include "report/page.h"
-#include "scan/inventory.h"
 
 struct fs_extracted {
     const struct fs_file *file;

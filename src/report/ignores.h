@@ -2,7 +2,7 @@
 #ifndef FS_REPORT_IGNORES_H
 #define FS_REPORT_IGNORES_H
 
-#include "check/report.h"
+#include "judge/report.h"
 
 /* The entry that would ignore the finding: one line of YAML. */
 const char *fs_ignore_entry_for(struct fs_arena *arena, const struct fs_report *report,

@@ -2,8 +2,8 @@
 #ifndef FS_REPORT_JSON_H
 #define FS_REPORT_JSON_H
 
+#include "model/inventory.h"
 #include "report/page.h"
-#include "scan/inventory.h"
 
 #include <jansson.h>
 

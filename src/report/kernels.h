@@ -2,7 +2,7 @@
 #ifndef FS_REPORT_KERNELS_H
 #define FS_REPORT_KERNELS_H
 
-#include "base/module.h"
+#include "model/module.h"
 #include "report/page.h"
 
 /* NULL for a real body. */

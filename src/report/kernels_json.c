@@ -1,5 +1,5 @@
 /* schema/kernels.schema.json describes this. */
-#include "kernels/catalog.h"
+#include "commands/kernels.h"
 #include "report/json.h"
 #include "report/kernels.h"
 

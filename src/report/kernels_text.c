@@ -1,5 +1,5 @@
 #include "base/demangle.h"
-#include "kernels/catalog.h"
+#include "commands/kernels.h"
 #include "report/kernels.h"
 
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 #ifndef FS_REPORT_PHRASES_H
 #define FS_REPORT_PHRASES_H
 
-#include "check/report.h"
+#include "judge/report.h"
 #include "report/page.h"
 
 /* "x86_64 executable, CUDA 12 runtime". */

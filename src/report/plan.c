@@ -1,6 +1,6 @@
 #include "report/plan.h"
 
-#include "plan/plan.h"
+#include "commands/plan.h"
 #include "report/json.h"
 
 enum { NAMES_SHOWN = 8, HOSTS_SHOWN = 3 };

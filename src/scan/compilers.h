@@ -2,7 +2,8 @@
 #ifndef FS_SCAN_COMPILERS_H
 #define FS_SCAN_COMPILERS_H
 
-#include "scan/inventory.h"
+#include "io/source.h"
+#include "model/inventory.h"
 
 /* The CUDA release of nvcc, ptxas, NVRTC or nvJitLink, for Linux or Windows; 0 if it does not say.
  */

@@ -1,7 +1,8 @@
 /* Decompresses and parses images, and gives each unit one list of its kernels. */
 #include "base/limits.h"
 #include "base/map.h"
-#include "elf/cubin.h"
+#include "cubin/cubin.h"
+#include "fatbin/fatbin.h"
 #include "ptx/ptx.h"
 #include "scan/part.h"
 

@@ -3,7 +3,7 @@
 #define FS_SCAN_ORIGIN_H
 
 #include "base/text.h"
-#include "scan/inventory.h"
+#include "model/inventory.h"
 
 /* __CUDA_ARCH__ as the image records it, or 0. */
 int fs_image_cuda_arch(const struct fs_image *image);

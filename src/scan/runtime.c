@@ -6,6 +6,7 @@
 #include "scan/runtime.h"
 
 #include "cuda/host_libraries.h"
+#include "cuda/releases.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,8 @@
 #define FS_SCAN_RUNTIME_H
 
 #include "cuda/tables.h"
-#include "scan/inventory.h"
+#include "io/source.h"
+#include "model/inventory.h"
 
 /* A string that only the runtime's own code holds. */
 struct fs_runtime_marker {

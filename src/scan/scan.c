@@ -1,5 +1,5 @@
-#include "scan/compat.h"
-#include "scan/dependencies.h"
+#include "loader/compat.h"
+#include "loader/dependencies.h"
 #include "scan/part.h"
 
 #include <pthread.h>

@@ -2,7 +2,8 @@
 #ifndef FS_SCAN_SCAN_H
 #define FS_SCAN_SCAN_H
 
-#include "scan/inventory.h"
+#include "model/inventory.h"
+#include "package/walk.h"
 
 /* Which images to decompress and parse. Any thread may call these. */
 struct fs_opening {

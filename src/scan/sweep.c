@@ -4,7 +4,8 @@
  */
 #include "base/limits.h"
 #include "base/search.h"
-#include "elf/cubin.h"
+#include "cubin/cubin.h"
+#include "fatbin/fatbin.h"
 #include "ptx/ptx.h"
 #include "scan/part.h"
 #include "scan/runtime.h"

@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/map.h"
-#include "elf/cubin.h"
+#include "cubin/cubin.h"
 
 #include <elf.h>
 

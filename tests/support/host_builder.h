@@ -3,7 +3,7 @@
 #define TESTS_SUPPORT_HOST_BUILDER_H
 
 #include "base/error.h"
-#include "base/host.h"
+#include "model/host.h"
 #include "support/command.h"
 
 /* What is left out gives a 64-bit shared library for x86-64 Linux, with nothing in it. */

@@ -1,0 +1,17 @@
+/* What the tables can add about the versions and names in a message. */
+#ifndef FS_COMMANDS_EXPLAIN_FACTS_H
+#define FS_COMMANDS_EXPLAIN_FACTS_H
+
+#include "base/memory.h"
+
+#include <stdbool.h>
+
+enum fs_topic { FS_TOPIC_NONE, FS_TOPIC_PTX, FS_TOPIC_ARCH, FS_TOPIC_FUNCTION, FS_TOPIC_RUNTIME };
+
+/* `message` is the line that matched. */
+fs_strings fs_facts_about(struct fs_arena *arena, enum fs_topic topic, const char *message);
+
+/* In any letter case, and not as part of a longer name. */
+bool fs_has_word(const char *text, const char *word);
+
+#endif

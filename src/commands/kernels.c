@@ -1,0 +1,238 @@
+#include "commands/kernels.h"
+
+#include "base/demangle.h"
+#include "base/map.h"
+#include "judge/pick.h"
+
+#include <stdlib.h>
+
+/* Fewer names than this are demangled before a thread has started. */
+enum { NAMES_WORTH_SHARING = 500 };
+
+static void choose(const void *context, const struct fs_file *file, const struct fs_unit *unit,
+                   bool *wanted) {
+    (void)file;
+    const struct fs_catalog_query *query = context;
+    FS_EACH(image, unit->images)
+        wanted[image - unit->images.items] = fs_selects_image(&query->selection, &image->entry);
+    FS_EACH(target, query->request.targets) {
+        const struct fs_image *picked = fs_pick(unit, target->sm, &target->driver, false);
+        if (picked)
+            wanted[picked - unit->images.items] = true;
+    }
+}
+
+struct fs_opening fs_catalog_opening(const struct fs_catalog_query *query) {
+    return (struct fs_opening){.choose = choose,
+                               .context = query,
+                               .wants_resources = true,
+                               .skips_instructions = !query->request.targets.count};
+}
+
+struct builder {
+    struct fs_arena *arena;
+    struct fs_pool *pool;
+    const struct fs_catalog_query *query;
+    struct fs_catalog *catalog;
+    struct fs_map archs, templates;
+    FS_ARRAY(struct fs_catalog_kernel *) pending; /* those of the file in hand */
+};
+
+/* For each unit, its kernels' entries. */
+static struct fs_catalog_kernel ***enter_kernels(struct builder *builder, struct fs_arena *scratch,
+                                                 const struct fs_file *file) {
+    FS_AUTO_MAP struct fs_map known = {0};
+    struct fs_catalog_kernel ***by_unit =
+        FS_NEW(scratch, struct fs_catalog_kernel **, file->units.count);
+    builder->pending.count = 0;
+    FS_EACH(unit, file->units) {
+        by_unit[unit->index] = FS_NEW(scratch, struct fs_catalog_kernel *, unit->kernels.count);
+        for (size_t i = 0; i < unit->kernels.count; i++) {
+            const char *symbol = unit->kernels.items[i].symbol;
+            void **slot = fs_map_slot(&known, fs_span_of(symbol));
+            if (!*slot) {
+                struct fs_catalog_kernel *kernel =
+                    FS_NEW(builder->arena, struct fs_catalog_kernel, 1);
+                *kernel = (struct fs_catalog_kernel){.file = file, .symbol = symbol};
+                kernel->deliveries = FS_NEW(builder->arena, struct fs_delivery,
+                                            builder->query->request.targets.count);
+                *slot = *FS_PUSH(builder->arena, builder->pending) = kernel;
+            }
+            by_unit[unit->index][i] = *slot;
+        }
+    }
+    return by_unit;
+}
+
+static void name_kernel(void *context, size_t index) {
+    const struct builder *builder = context;
+    struct fs_catalog_kernel *kernel = builder->pending.items[index];
+    kernel->name = fs_demangle(builder->arena, kernel->symbol);
+    kernel->selected = fs_selects_kernel(&builder->query->selection, kernel->symbol, kernel->name);
+    if (kernel->selected)
+        kernel->template_name = fs_template_name(builder->arena, kernel->name);
+}
+
+static void add_body(struct fs_arena *arena, struct fs_catalog_kernel *kernel,
+                     struct fs_kernel_body added) {
+    const struct fs_body *body = added.body;
+    *FS_PUSH(arena, kernel->bodies) = added;
+    kernel->size += body->size;
+    kernel->stubs += body->stub != FS_STUB_NONE;
+    kernel->most.registers = FS_MAX(kernel->most.registers, body->registers);
+    kernel->most.shared = FS_MAX(kernel->most.shared, body->shared);
+    kernel->most.local = FS_MAX(kernel->most.local, body->local);
+    kernel->most.stack = FS_MAX(kernel->most.stack, body->stack);
+}
+
+static void add_to_total(struct fs_arch_total *total, const struct fs_arch_total *part) {
+    total->images += part->images;
+    total->bodies += part->bodies;
+    total->stubs += part->stubs;
+    total->size += part->size;
+    total->stored_size += part->stored_size;
+    total->unused_size += part->unused_size;
+}
+
+static void add_to_archs(struct builder *builder, const struct fs_arch_total *part) {
+    void **slot = fs_map_slot(&builder->archs, fs_span_of(FS_IMAGE_TEXT(part)));
+    if (!*slot) {
+        struct fs_arch_total *total = FS_NEW(builder->arena, struct fs_arch_total, 1);
+        *total = (struct fs_arch_total){.kind = part->kind, .arch = part->arch};
+        *slot = *FS_PUSH(builder->arena, builder->catalog->archs) = total;
+    }
+    add_to_total(*slot, part);
+    add_to_total(&builder->catalog->total, part);
+}
+
+/* `loads` and `kernels` are the unit's. */
+static void add_image(struct builder *builder, const struct fs_unit *unit,
+                      const struct fs_image *image, const struct fs_load *loads,
+                      struct fs_catalog_kernel **kernels) {
+    const struct fs_entry *entry = &image->entry;
+    struct fs_arch_total part = {.kind = entry->kind, .arch = entry->arch, .images = 1};
+    part.stored_size = entry->payload_offset - entry->offset + entry->stored_size;
+    bool unused = builder->query->request.targets.count;
+    for (size_t i = 0; i < builder->query->request.targets.count; i++)
+        unused &= loads[i].image != image;
+    /* The driver may have a use for a kind that fatscan does not know. */
+    part.unused_size = unused && entry->kind != FS_IMAGE_OTHER ? part.stored_size : 0;
+
+    const struct fs_content *content = fs_image_content(image);
+    builder->catalog->closed_images += !content;
+    for (size_t i = 0; content && i < content->definitions.count; i++) {
+        const struct fs_definition *definition = &content->definitions.items[i];
+        if (!kernels[definition->kernel]->selected)
+            continue;
+        add_body(builder->arena, kernels[definition->kernel],
+                 (struct fs_kernel_body){unit, image, &definition->body});
+        part.bodies++;
+        part.stubs += definition->body.stub != FS_STUB_NONE;
+        part.size += definition->body.size;
+    }
+    if (part.bodies || !builder->query->selection.patterns.count)
+        add_to_archs(builder, &part);
+}
+
+static void deliver(const struct fs_load *load, size_t target, const struct fs_unit *unit,
+                    struct fs_catalog_kernel **kernels) {
+    for (uint32_t i = 0; i < unit->kernels.count; i++) {
+        struct fs_delivery delivery = fs_delivery_of(load, i);
+        if (delivery.receipt > kernels[i]->deliveries[target].receipt)
+            kernels[i]->deliveries[target] = delivery;
+    }
+}
+
+static int order_bodies(const void *left, const void *right) {
+    const struct fs_entry *a = &((const struct fs_kernel_body *)left)->image->entry;
+    const struct fs_entry *b = &((const struct fs_kernel_body *)right)->image->entry;
+    int order = FS_IMAGE_ORDER(a, b);
+    return order ? order : FS_ORDER(a->offset, b->offset);
+}
+
+static void keep_kernel(struct builder *builder, struct fs_catalog_kernel *kernel) {
+    FS_SORT(kernel->bodies, order_bodies);
+    *FS_PUSH(builder->arena, builder->catalog->kernels) = kernel;
+    void **slot = fs_map_slot(&builder->templates, fs_span_of(kernel->template_name));
+    if (!*slot)
+        *slot = *FS_PUSH(builder->arena, builder->catalog->templates) =
+            FS_NEW(builder->arena, struct fs_template_total, 1);
+    struct fs_template_total *total = *slot;
+    total->name = kernel->template_name;
+    total->kernels++;
+    total->size += kernel->size;
+}
+
+static void add_file(struct builder *builder, const struct fs_file *file) {
+    FS_AUTO_ARENA struct fs_arena scratch = {0};
+    struct fs_catalog_kernel ***kernels = enter_kernels(builder, &scratch, file);
+    fs_pool_for(builder->pending.count > NAMES_WORTH_SHARING ? builder->pool : NULL,
+                builder->pending.count, name_kernel, builder);
+
+    size_t targets = builder->query->request.targets.count;
+    const struct fs_load *loads = fs_file_loads(&scratch, &builder->query->request, file);
+    FS_EACH(unit, file->units) {
+        FS_EACH(image, unit->images)
+            if (fs_selects_image(&builder->query->selection, &image->entry))
+                add_image(builder, unit, image, loads, kernels[unit->index]);
+        for (size_t i = 0; i < targets; i++)
+            deliver(loads++, i, unit, kernels[unit->index]);
+    }
+    size_t before = builder->catalog->kernels.count;
+    FS_EACH(kernel, builder->pending)
+        if ((*kernel)->bodies.count)
+            keep_kernel(builder, *kernel);
+    builder->catalog->files += builder->catalog->kernels.count > before;
+}
+
+static uint64_t weight_of(const struct fs_catalog_kernel *kernel, enum fs_kernel_order order) {
+    const uint64_t weights[] = {
+        [FS_BY_SIZE] = kernel->size,
+        [FS_BY_REGISTERS] = kernel->most.registers,
+        [FS_BY_SHARED] = kernel->most.shared,
+        /* Compilers put spills and local arrays on the stack, which is local memory too. */
+        [FS_BY_LOCAL] = (uint64_t)kernel->most.local + kernel->most.stack,
+    };
+    return weights[order];
+}
+
+static int order_kernels(const void *left, const void *right, void *context) {
+    const struct fs_catalog_kernel *a = *(struct fs_catalog_kernel *const *)left;
+    const struct fs_catalog_kernel *b = *(struct fs_catalog_kernel *const *)right;
+    enum fs_kernel_order key = ((const struct builder *)context)->query->order;
+    int order = FS_ORDER(weight_of(b, key), weight_of(a, key));
+    order = order ? order : strcmp(a->template_name, b->template_name);
+    order = order ? order : strcmp(a->name, b->name);
+    order = order ? order : strcmp(a->symbol, b->symbol);
+    return order ? order : FS_ORDER(a->file->index, b->file->index);
+}
+
+static int order_archs(const void *left, const void *right) {
+    const struct fs_arch_total *a = *(struct fs_arch_total *const *)left;
+    const struct fs_arch_total *b = *(struct fs_arch_total *const *)right;
+    return FS_IMAGE_ORDER(a, b);
+}
+
+static int order_templates(const void *left, const void *right) {
+    const struct fs_template_total *a = *(struct fs_template_total *const *)left;
+    const struct fs_template_total *b = *(struct fs_template_total *const *)right;
+    return a->size != b->size ? FS_ORDER(b->size, a->size) : strcmp(a->name, b->name);
+}
+
+struct fs_catalog fs_catalog_build(struct fs_arena *arena, struct fs_pool *pool,
+                                   const struct fs_inventory *inventory,
+                                   const struct fs_catalog_query *query) {
+    struct fs_catalog catalog = {.query = query, .inventory = inventory};
+    struct builder builder = {.arena = arena, .pool = pool, .query = query, .catalog = &catalog};
+    FS_EACH(file, inventory->files)
+        if ((*file)->units.count)
+            add_file(&builder, *file);
+    fs_map_deinit(&builder.archs);
+    fs_map_deinit(&builder.templates);
+    if (catalog.kernels.count)
+        qsort_r(catalog.kernels.items, catalog.kernels.count, sizeof *catalog.kernels.items,
+                order_kernels, &builder);
+    FS_SORT(catalog.archs, order_archs);
+    FS_SORT(catalog.templates, order_templates);
+    return catalog;
+}

@@ -1,0 +1,55 @@
+#include "judge/pick.h"
+
+static bool is_usable(const struct fs_entry *entry, int sm, const struct fs_driver *driver,
+                      bool takes_lto) {
+    if (entry->kind == FS_IMAGE_SASS)
+        return fs_sass_runs_on(entry->arch, sm, driver);
+    return (entry->kind == FS_IMAGE_PTX || (entry->kind == FS_IMAGE_LTO && takes_lto)) &&
+           fs_virtual_reaches(entry->arch, sm);
+}
+
+static bool is_preferred(const struct fs_entry *entry, const struct fs_entry *to) {
+    static const int ranks[] = {[FS_IMAGE_SASS] = 2, [FS_IMAGE_LTO] = 1, [FS_IMAGE_OTHER] = 0};
+    if (entry->kind != to->kind)
+        return ranks[entry->kind] > ranks[to->kind];
+    return fs_arch_order(entry->arch, to->arch) > 0;
+}
+
+const struct fs_image *fs_pick(const struct fs_unit *unit, int sm, const struct fs_driver *driver,
+                               bool takes_lto) {
+    const struct fs_image *picked = NULL;
+    FS_EACH(image, unit->images)
+        if ((!picked || is_preferred(&image->entry, &picked->entry)) &&
+            is_usable(&image->entry, sm, driver, takes_lto))
+            picked = image;
+    return picked;
+}
+
+const struct fs_image *fs_linked_part(const struct fs_image *linked, const struct fs_unit *input,
+                                      const struct fs_driver *driver) {
+    const struct fs_image *ir = NULL;
+    FS_EACH(image, input->images)
+        if (linked->entry.from_lto && image->entry.kind == FS_IMAGE_LTO &&
+            is_usable(&image->entry, linked->entry.arch.sm, driver, true) &&
+            (!ir || is_preferred(&image->entry, &ir->entry)))
+            ir = image;
+    return ir ?: fs_pick(input, linked->entry.arch.sm, driver, true);
+}
+
+const struct fs_image *fs_reference_image(const struct fs_unit *unit) {
+    const struct fs_image *lowest = NULL;
+    FS_EACH(image, unit->images) {
+        if (!fs_image_can_open(image) || (image->content && !image->content->definitions.count))
+            continue;
+        int order = lowest ? fs_arch_order(image->entry.arch, lowest->entry.arch) : -1;
+        if (order < 0 || (order == 0 && image->entry.kind < lowest->entry.kind))
+            lowest = image;
+    }
+    return lowest;
+}
+
+bool fs_could_do_better(const struct fs_image *picked, const struct fs_image *other, int sm) {
+    struct fs_arch from = {fs_image_virtual_sm(picked), picked->entry.arch.suffix};
+    struct fs_arch to = {fs_image_virtual_sm(other), other->entry.arch.suffix};
+    return fs_virtual_reaches(other->entry.arch, sm) && fs_arch_order(to, from) > 0;
+}

@@ -1,0 +1,25 @@
+/* Which of a unit's images the driver takes. */
+#ifndef FS_JUDGE_PICK_H
+#define FS_JUDGE_PICK_H
+
+#include "cuda/reach.h"
+#include "model/inventory.h"
+
+/* By the entries' headers alone; NULL if none will do. LTO IR serves only a link still to come. */
+const struct fs_image *fs_pick(const struct fs_unit *unit, int sm, const struct fs_driver *driver,
+                               bool takes_lto);
+
+/* The image of an input that went into a linked cubin; NULL if nvlink left the input out. */
+const struct fs_image *fs_linked_part(const struct fs_image *linked, const struct fs_unit *input,
+                                      const struct fs_driver *driver);
+
+/*
+ * The unit's lowest image that has kernels, which stands for the unit on every GPU. While images
+ * are being opened it may be a closed one, which is the next to try. NULL if none has kernels.
+ */
+const struct fs_image *fs_reference_image(const struct fs_unit *unit);
+
+/* Whether `other` was compiled for more than `picked`, and for no more than the GPU can do. */
+bool fs_could_do_better(const struct fs_image *picked, const struct fs_image *other, int sm);
+
+#endif

@@ -1,0 +1,324 @@
+#include "loader/lookup.h"
+
+#include "base/limits.h"
+#include "base/path.h"
+#include "base/text.h"
+#include "coff/coff.h"
+#include "elf/host.h"
+#include "loader/folders.h"
+#include "scan/part.h"
+
+#include <dirent.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MOST_NAMESAKES = 64 };
+typedef FS_ARRAY(struct fs_candidate *) nodes;
+
+static bool in_image(const struct fs_file *file) {
+    return file->place->tree && file->place->tree->is_container;
+}
+
+struct fs_span fs_finder_key(struct fs_finder *finder, const char *name, bool windows) {
+    return fs_span_of(windows ? fs_lower_case(&finder->scratch, name) : name);
+}
+
+static void index_name(struct fs_finder *finder, struct fs_candidate *node, const char *name) {
+    void **slot =
+        fs_map_slot(&finder->by_name, fs_finder_key(finder, name, node->file->host.windows));
+    nodes *namesakes = *slot = *slot ? *slot : FS_NEW(&finder->scratch, nodes, 1);
+    if (namesakes->count < MOST_NAMESAKES)
+        *FS_PUSH(&finder->scratch, *namesakes) = node;
+}
+
+void fs_finder_add(struct fs_finder *finder, struct fs_candidate *node) {
+    const struct fs_file *file = node->file;
+    if (file->host.kind != FS_FILE_SHARED_LIBRARY && !file->problems.count)
+        return;
+    index_name(finder, node, fs_file_name(file));
+    if (file->host.soname && strcmp(file->host.soname, fs_file_name(file)) != 0)
+        index_name(finder, node, file->host.soname);
+}
+
+/* NULL unless the path leads to a regular file. */
+static void **identity_slot(struct fs_finder *finder, const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return NULL;
+    uint64_t identity[] = {status.st_dev, status.st_ino};
+    return fs_map_slot(&finder->by_identity, FS_KEY(identity));
+}
+
+static void identify_inputs(struct fs_finder *finder) {
+    finder->inputs_identified = true;
+    for (struct fs_candidate *node = finder->inputs; node < finder->inputs + finder->input_count;
+         node++) {
+        const struct fs_place *place = node->file->place;
+        void **slot = place->tree ? NULL : identity_slot(finder, place->inner);
+        if (slot && !*slot)
+            *slot = node;
+    }
+}
+
+/* A file that cannot be read gets no machine, so it is taken, and its scan says what is wrong. */
+static void read_headers(struct fs_finder *finder, struct fs_file *file) {
+    struct fs_source source;
+    struct fs_error ignored;
+    if (!fs_source_open(file->place->inner, &source, &ignored))
+        return;
+    struct fs_read_fault fault = {0};
+    source.fault = &fault;
+    FS_AUTO_BUFFER struct fs_buffer scratch = {0};
+    struct fs_layout layout = {0};
+    struct fs_span head;
+    if (fs_source_read(&source, 0, FS_MIN(source.size, FS_HEAD_BYTES), &scratch, &head, &ignored))
+        (fs_elf_matches(head) ? fs_elf_read : fs_coff_read)(&source, finder->arena, &file->host,
+                                                            &layout, &ignored);
+    close(source.fd);
+    /* The scan may succeed, but the libraries that this one needs are lost. */
+    if (fault.happened)
+        fs_file_add_problem(finder->arena, file, &fault.error);
+}
+
+static struct fs_candidate *node_on_disk(struct fs_finder *finder, const char *path,
+                                         size_t argument) {
+    void **slot = identity_slot(finder, path);
+    if (slot && !finder->inputs_identified)
+        identify_inputs(finder);
+    if (!slot || *slot)
+        return slot ? *slot : NULL;
+    char folder[PATH_MAX];
+    path = realpath(fs_path_folder(&finder->scratch, path), folder)
+               ? fs_format(finder->arena, "%s/%s", folder, basename(path))
+               : fs_copy(finder->arena, path);
+    struct fs_place *place = FS_NEW(finder->arena, struct fs_place, 1);
+    struct fs_candidate *node = *slot = FS_NEW(&finder->scratch, struct fs_candidate, 1);
+    node->file = FS_NEW(finder->arena, struct fs_file, 1);
+    *place =
+        (struct fs_place){.path = path, .inner = path, .argument = argument, .result = node->file};
+    node->file->place = place;
+    read_headers(finder, node->file);
+    return node;
+}
+
+static struct fs_candidate *node_in_tree(struct fs_finder *finder, const struct fs_tree *tree,
+                                         const char *path) {
+    const struct fs_place *place = *path == '/' ? fs_tree_find(tree, path) : NULL;
+    const struct fs_file *file = place && !place->superseded ? place->result : NULL;
+    return file ? &finder->inputs[file->index] : NULL;
+}
+
+/* The loader passes over a library for another processor or word size. */
+static bool suits(const struct fs_host *library, const struct fs_host *user) {
+    return !library->machine || !user->machine ||
+           (library->machine == user->machine && library->bits == user->bits &&
+            library->windows == user->windows);
+}
+
+static bool may_look(const struct fs_lookup *lookup) {
+    return !lookup->found && lookup->finder->lookups <= lookup->finder->allowance;
+}
+
+static void try_path(struct fs_lookup *lookup, const struct fs_tree *tree, const char *path,
+                     const char *found_by) {
+    struct fs_finder *finder = lookup->finder;
+    const struct fs_file *user = lookup->user->node->file;
+    finder->lookups++;
+    struct fs_candidate *node =
+        tree ? node_in_tree(finder, tree, path) : node_on_disk(finder, path, user->place->argument);
+    if (!node)
+        return;
+    if (!suits(&node->file->host, &user->host)) {
+        if (lookup->by_origin && !lookup->unfit)
+            lookup->unfit = node->file;
+        return;
+    }
+    lookup->found = node;
+    lookup->path = fs_copy(&finder->scratch, path);
+    lookup->found_by = found_by;
+}
+
+/* The name of the folder's entry that differs from `name` only in letter case, or `name`. */
+static const char *spelling_in(struct fs_finder *finder, const char *folder, const char *name) {
+    DIR *entries = fs_map_add(&finder->listings, fs_span_of(folder)) ? opendir(folder) : NULL;
+    FS_AUTO_BUFFER struct fs_buffer key = {0};
+    for (const struct dirent *entry; entries && (entry = readdir(entries)); key.size = 0) {
+        fs_buffer_printf(&key, "%s//%s", folder, fs_finder_key(finder, entry->d_name, true).data);
+        void **slot = fs_map_slot(&finder->listings, fs_buffer_span(&key));
+        if (!*slot || strcmp(entry->d_name, *slot) < 0)
+            *slot = fs_copy(&finder->scratch, entry->d_name);
+    }
+    if (entries)
+        closedir(entries);
+    fs_buffer_printf(&key, "%s//%s", folder, fs_finder_key(finder, name, true).data);
+    const char *spelling = fs_map_get(&finder->listings, fs_buffer_span(&key));
+    return spelling ? spelling : name;
+}
+
+static void try_folders(struct fs_lookup *lookup, const struct fs_tree *tree, fs_strings folders,
+                        const char *found_by) {
+    FS_AUTO_BUFFER struct fs_buffer path = {0};
+    bool any_case = !tree && lookup->user->node->file->host.windows;
+    for (size_t i = 0; i < folders.count && may_look(lookup); i++) {
+        path.size = 0;
+        fs_buffer_printf(&path, "%s/%s", folders.items[i],
+                         any_case ? spelling_in(lookup->finder, folders.items[i], lookup->name)
+                                  : lookup->name);
+        try_path(lookup, tree, fs_buffer_text(&path), found_by);
+    }
+}
+
+static void try_own_folders(struct fs_lookup *lookup, const struct fs_loading *owner) {
+    const struct fs_file *file = owner->node->file;
+    const char *list = file->host.runpath ?: file->host.rpath;
+    bool has_origin = list && strstr(list, "ORIGIN");
+    for (size_t i = 0; i < owner->own_folders.count && may_look(lookup); i++) {
+        const char **folder = &owner->own_folders.items[i];
+        lookup->by_origin = has_origin && owner->node->travels &&
+                            fs_span_starts(fs_span_of(*folder), fs_span_of(owner->origin));
+        try_folders(lookup, file->place->tree, (fs_strings){folder, 1, 1},
+                    file->host.runpath ? "RUNPATH" : "RPATH");
+    }
+    lookup->by_origin &= lookup->found != NULL;
+}
+
+static void try_list(struct fs_lookup *lookup, const char *list, const char *found_by) {
+    const struct fs_file *file = lookup->user->node->file;
+    FS_AUTO_ARENA struct fs_arena arena = {0};
+    fs_strings folders = {0};
+    if (may_look(lookup))
+        fs_loader_expand(&arena, list, ":;", lookup->user->first->origin, file->host.machine,
+                         &folders);
+    try_folders(lookup, file->place->tree, folders, found_by);
+}
+
+static fs_strings configured_folders(struct fs_finder *finder, const struct fs_tree *tree) {
+    void **slot = fs_map_slot(&finder->configured, FS_KEY(tree));
+    if (!*slot) {
+        *slot = FS_NEW(&finder->scratch, fs_strings, 1);
+        *(fs_strings *)*slot = fs_loader_configured(&finder->scratch, tree);
+    }
+    return *(fs_strings *)*slot;
+}
+
+static void search_as_linux(struct fs_lookup *lookup) {
+    const struct fs_loading *user = lookup->user;
+    const struct fs_file *file = user->node->file;
+    const struct fs_tree *tree = file->place->tree;
+    for (const struct fs_loading *above = file->host.runpath ? NULL : user;
+         above && may_look(lookup); above = above->rpath_above)
+        try_own_folders(lookup, above);
+    try_folders(lookup, NULL, lookup->finder->given_folders, "--lib-path");
+    try_list(lookup, fs_loader_variable(tree, "LD_LIBRARY_PATH"), "LD_LIBRARY_PATH");
+    if (file->host.runpath)
+        try_own_folders(lookup, user);
+    /* What loads a library may bring others; this machine's copies would be a worse guess. */
+    if (may_look(lookup) && !tree && user->first->node->file->host.kind != FS_FILE_EXECUTABLE)
+        fs_look_among_inputs(lookup);
+    if (!may_look(lookup))
+        return;
+    /* -z nodefaultlib leaves out the built-in folders, also where ld.so.conf lists them. */
+    fs_strings configured = configured_folders(lookup->finder, tree);
+    FS_EACH(folder, configured) {
+        struct fs_span text = fs_span_of(*folder);
+        fs_take_literal(&text, "/usr");
+        if (!file->host.skips_default_folders || !fs_take_literal(&text, "/lib"))
+            try_folders(lookup, tree, (fs_strings){folder, 1, 1}, "ld.so.conf");
+    }
+    if (!file->host.skips_default_folders)
+        try_list(lookup, FS_LOADER_DEFAULTS, "default folder");
+}
+
+/* Python and LoadLibraryEx look beside the DLL, and a plain start beside the program. */
+static void search_as_windows(struct fs_lookup *lookup) {
+    const struct fs_loading *beside[] = {lookup->user, lookup->user->first};
+    for (size_t i = 0; i < FS_COUNT(beside) && may_look(lookup); i++) {
+        const char *folder = beside[i]->origin;
+        lookup->by_origin = beside[i]->node->travels;
+        try_folders(lookup, beside[i]->node->file->place->tree, (fs_strings){&folder, 1, 1},
+                    "the same folder");
+    }
+    lookup->by_origin &= lookup->found != NULL;
+    try_folders(lookup, NULL, lookup->finder->given_folders, "--lib-path");
+}
+
+/* A name with a slash is a path, and is sought nowhere else. */
+static void search_as_path(struct fs_lookup *lookup) {
+    const struct fs_file *file = lookup->user->node->file;
+    fs_strings paths = {0};
+    fs_loader_expand(&lookup->finder->scratch, lookup->name, "", lookup->user->origin,
+                     file->host.machine, &paths);
+    lookup->by_origin = lookup->user->node->travels && strstr(lookup->name, "ORIGIN");
+    FS_EACH(path, paths)
+        if (may_look(lookup))
+            try_path(lookup, file->place->tree, *path, "its path");
+}
+
+static size_t shared_length(const char *a, const char *b) {
+    size_t length = 0;
+    for (size_t i = 0; a[i] && a[i] == b[i]; i++)
+        if (a[i] == '/' || a[i] == '!')
+            length = i + 1;
+    return length;
+}
+
+/*
+ * Packages are installed side by side, launch scripts set LD_LIBRARY_PATH, and Python packages load
+ * their libraries by hand first. Of several files with the name, the nearest wins.
+ */
+void fs_look_among_inputs(struct fs_lookup *lookup) {
+    struct fs_finder *finder = lookup->finder;
+    const struct fs_file *file = lookup->user->node->file;
+    const nodes *namesakes =
+        fs_map_get(&finder->by_name, fs_finder_key(finder, lookup->name, file->host.windows));
+    size_t nearest = 0;
+    for (size_t i = 0; namesakes && i < namesakes->count; i++) {
+        const struct fs_file *other = namesakes->items[i]->file;
+        size_t nearness = 1 + shared_length(file->place->path, other->place->path);
+        bool apart = file->place->tree != other->place->tree &&
+                     (in_image(file) || in_image(other) || other->is_dependency);
+        if (apart || nearness <= nearest || !suits(&other->host, &file->host))
+            continue;
+        nearest = nearness;
+        lookup->found = namesakes->items[i];
+        lookup->found_by = "name";
+    }
+}
+
+void fs_look_up(struct fs_lookup *lookup) {
+    if (strchr(lookup->name, '/'))
+        search_as_path(lookup);
+    else if (lookup->user->node->file->host.windows)
+        search_as_windows(lookup);
+    else
+        search_as_linux(lookup);
+    /* An image says all there is to say about how its programs start. */
+    const struct fs_file *first = lookup->user->first->node->file;
+    if (!lookup->found && !(in_image(first) && first->host.kind == FS_FILE_EXECUTABLE))
+        fs_look_among_inputs(lookup);
+}
+
+struct fs_finder fs_finder_start(struct fs_arena *arena, const struct fs_inventory *inventory,
+                                 fs_strings library_paths) {
+    struct fs_finder finder = {.arena = arena,
+                               .input_count = inventory->files.count,
+                               .allowance = FS_LIMIT_LIBRARY_LOOKUPS,
+                               .given_folders = library_paths};
+    finder.inputs = FS_NEW(&finder.scratch, struct fs_candidate, finder.input_count);
+    for (size_t i = 0; i < finder.input_count; i++) {
+        finder.inputs[i] = (struct fs_candidate){
+            .file = inventory->files.items[i], .listed = true, .travels = true};
+        fs_finder_add(&finder, &finder.inputs[i]);
+    }
+    return finder;
+}
+
+void fs_finder_deinit(struct fs_finder *finder) {
+    fs_map_deinit(&finder->by_identity);
+    fs_map_deinit(&finder->by_name);
+    fs_map_deinit(&finder->configured);
+    fs_map_deinit(&finder->listings);
+    fs_arena_deinit(&finder->scratch);
+}

@@ -1,0 +1,35 @@
+#include "model/arch.h"
+
+#include "base/memory.h"
+
+#include <stdio.h>
+
+struct fs_label fs_capability_label(int sm) {
+    return fs_version_label(FS_VERSION(FS_SM_MAJOR(sm), sm % 10));
+}
+
+struct fs_label fs_arch_label(const char *prefix, struct fs_arch arch) {
+    struct fs_label label;
+    snprintf(label.text, sizeof label.text, "%s%d%.1s", prefix, arch.sm, (char[]){arch.suffix, 0});
+    return label;
+}
+
+bool fs_take_arch(struct fs_span *text, struct fs_arch *arch) {
+    if (!fs_take_number(text, &arch->sm))
+        return false;
+    arch->suffix = 0;
+    if (fs_take_literal(text, "a"))
+        arch->suffix = 'a';
+    else if (fs_take_literal(text, "f"))
+        arch->suffix = 'f';
+    return true;
+}
+
+/* From the widest reach to the narrowest: plain, family, one architecture. */
+static int suffix_rank(char suffix) {
+    return (suffix != 0) + (suffix == 'a');
+}
+
+int fs_arch_order(struct fs_arch a, struct fs_arch b) {
+    return a.sm != b.sm ? FS_ORDER(a.sm, b.sm) : suffix_rank(a.suffix) - suffix_rank(b.suffix);
+}

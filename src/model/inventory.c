@@ -1,0 +1,62 @@
+#include "model/inventory.h"
+
+#include <stdlib.h>
+
+const char *fs_file_name(const struct fs_file *file) {
+    return basename(file->place->inner ? file->place->inner : file->place->path);
+}
+
+bool fs_image_can_open(const struct fs_image *image) {
+    return !image->entry.obfuscated &&
+           (image->entry.kind == FS_IMAGE_SASS || image->entry.kind == FS_IMAGE_PTX);
+}
+
+const struct fs_content *fs_image_content(const struct fs_image *image) {
+    return image && image->content && !image->content->problem.message ? image->content : NULL;
+}
+
+bool fs_image_is_known_empty(const struct fs_image *image) {
+    const struct fs_content *content = fs_image_content(image);
+    return content && !content->definitions.count && !content->module.has_variables;
+}
+
+int fs_image_virtual_sm(const struct fs_image *image) {
+    const struct fs_content *content = fs_image_content(image);
+    return content && content->module.virtual_sm ? content->module.virtual_sm
+                                                 : image->entry.arch.sm;
+}
+
+fs_version fs_image_ptx_version(const struct fs_image *image) {
+    const struct fs_content *content = fs_image_content(image);
+    return content ? content->module.ptx_version : image->entry.ptx_version;
+}
+
+static int order_kernel_of_definition(const void *kernel, const void *definition) {
+    return FS_ORDER(*(const uint32_t *)kernel, ((const struct fs_definition *)definition)->kernel);
+}
+
+const struct fs_body *fs_content_body(const struct fs_content *content, uint32_t kernel) {
+    if (!content || !content->definitions.count)
+        return NULL;
+    const struct fs_definition *definition =
+        bsearch(&kernel, content->definitions.items, content->definitions.count, sizeof *definition,
+                order_kernel_of_definition);
+    return definition ? &definition->body : NULL;
+}
+
+const char *fs_unit_source(const struct fs_unit *unit) {
+    FS_EACH(image, unit->images)
+        if (image->entry.identifier)
+            return image->entry.identifier;
+    FS_EACH(image, unit->images)
+        if (fs_image_content(image) && image->content->module.source)
+            return image->content->module.source;
+    return NULL;
+}
+
+bool fs_file_has_link(const struct fs_file *file) {
+    FS_EACH(unit, file->units)
+        if (unit->role == FS_ROLE_LINK)
+            return true;
+    return false;
+}

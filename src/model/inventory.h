@@ -1,0 +1,125 @@
+/* What the inputs hold: files, units, images and kernels. Everything lives in the scan's arena. */
+#ifndef FS_MODEL_INVENTORY_H
+#define FS_MODEL_INVENTORY_H
+
+#include "base/text.h"
+#include "model/entry.h"
+#include "model/module.h"
+#include "model/needs.h"
+#include "model/place.h"
+
+/* Something that could not be read. The message has the place within the file, and the cause. */
+struct fs_problem {
+    enum fs_cause cause;
+    const char *message;
+};
+
+struct fs_kernel {
+    const char *symbol;
+    bool named_by_host; /* looked up only for a kernel that some opened image lacks */
+};
+
+/* A kernel's body in one image. */
+struct fs_definition {
+    uint32_t kernel; /* index into the unit's kernels */
+    struct fs_body body;
+};
+
+/* The inside of an image that was opened. */
+struct fs_content {
+    struct fs_problem problem; /* if it has a message, the rest is empty */
+    bool still_packed;         /* the problem came before there was anything to parse */
+    struct fs_module module;
+    FS_ARRAY(struct fs_definition) definitions; /* ascending by kernel */
+};
+
+struct fs_image {
+    struct fs_entry entry;
+    struct fs_content *content; /* NULL unless opened */
+};
+
+enum fs_role {
+    FS_ROLE_OTHER,       /* in a data section: the file's own logic loads it */
+    FS_ROLE_UNIT,        /* loads or fails as a whole */
+    FS_ROLE_LINK,        /* the result of a device link */
+    FS_ROLE_RELOCATABLE, /* an input of a device link */
+};
+
+/* One fatbin, or one cubin or PTX text that has no container. */
+struct fs_unit {
+    size_t index; /* in its file */
+    uint64_t offset, size;
+    const char *section, *member; /* NULL if there is none */
+    unsigned host_bits;           /* of the file or member that holds it; 0 without host code */
+    enum fs_role role;
+    bool bare;   /* no container */
+    bool broken; /* damage may hide more images; the file's problems tell of it */
+    FS_ARRAY(struct fs_image) images;
+    FS_ARRAY(struct fs_kernel) kernels; /* of all opened images */
+};
+
+/* An object in a static library. */
+struct fs_member {
+    const char *name;
+    enum fs_machine machine;
+    unsigned bits;
+};
+
+enum fs_linkage { FS_RUNTIME_NONE, FS_RUNTIME_SHARED, FS_RUNTIME_STATIC };
+
+struct fs_runtime {
+    enum fs_linkage linkage;
+    fs_version version; /* the lowest that it can be; 0 if unknown */
+    bool exact;         /* otherwise only the major version is known */
+    bool shipped;       /* a shared one travels with the file */
+};
+
+struct fs_file {
+    const struct fs_place *place;
+    size_t index;       /* in the inventory */
+    bool is_dependency; /* it is here only because another file needs it */
+    uint64_t size;
+    struct fs_host host;
+    const struct fs_library *library; /* if the table knows it by its name alone */
+    struct fs_runtime runtime;
+    fs_version tool_version; /* the CUDA release, if the file is ptxas, NVRTC or nvJitLink */
+    struct fs_compat compat;
+    FS_ARRAY(struct fs_unit) units; /* in file order */
+    size_t registered_units; /* of the binary being read: those whose role is not FS_ROLE_OTHER */
+    FS_ARRAY(struct fs_member) members;
+    FS_ARRAY(struct fs_need) needs;
+    FS_ARRAY(struct fs_problem) problems;
+};
+
+struct fs_inventory {
+    FS_ARRAY(struct fs_file *) files; /* by argument, then by path; dependencies last */
+};
+
+/* The last part of the path. */
+const char *fs_file_name(const struct fs_file *file);
+
+/* SASS and PTX, unless obfuscated. */
+bool fs_image_can_open(const struct fs_image *image);
+
+/* __CUDA_ARCH__ / 10; the image's own architecture where that is not known. */
+int fs_image_virtual_sm(const struct fs_image *image);
+
+/* The text's own .version where it was opened, else the entry's claim. */
+fs_version fs_image_ptx_version(const struct fs_image *image);
+
+/* The image's inside if it was opened and is sound, else NULL. */
+const struct fs_content *fs_image_content(const struct fs_image *image);
+
+/* It was opened, is sound, and defines no kernel or variable. */
+bool fs_image_is_known_empty(const struct fs_image *image);
+
+/* NULL if the image does not define that kernel. */
+const struct fs_body *fs_content_body(const struct fs_content *content, uint32_t kernel);
+
+/* The source file's name where the binary tells it, else NULL. */
+const char *fs_unit_source(const struct fs_unit *unit);
+
+/* Whether a unit is the result of a device link. */
+bool fs_file_has_link(const struct fs_file *file);
+
+#endif

@@ -1,0 +1,221 @@
+#include "package/folder.h"
+
+#include "base/map.h"
+#include "package/exclude.h"
+#include "package/manifest.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct search {
+    const struct fs_walk *walk;
+    bool (*wants)(const struct fs_walk *walk, struct fs_span head);
+    size_t root_length;
+    struct fs_group group;
+    pthread_mutex_t lock;
+    fs_founds founds;
+    fs_strings folder_links; /* met, and not yet followed */
+};
+
+struct folder {
+    struct search *search;
+    char path[];
+};
+
+static void add(struct search *search, const char *path, struct fs_found found) {
+    found.path = fs_copy(search->walk->arena, path);
+    pthread_mutex_lock(&search->lock);
+    *FS_PUSH(search->walk->arena, search->founds) = found;
+    pthread_mutex_unlock(&search->lock);
+}
+
+/* What was deleted during the search is not there to be judged. */
+static void add_error(struct search *search, const char *path, int number) {
+    if (number != ENOENT)
+        add(search, path, (struct fs_found){.error_number = number});
+}
+
+static void try_file(struct search *search, int folder, const char *name, const char *path,
+                     bool is_link) {
+    uint8_t head[FS_HEAD_BYTES];
+    struct stat status;
+    int fd = openat(folder, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    ssize_t size = fd < 0 ? -1 : read(fd, head, sizeof head);
+    bool wanted = size > 0 && search->wants(search->walk, (struct fs_span){head, (size_t)size});
+    if (size < 0 || (wanted && fstat(fd, &status) != 0))
+        add_error(search, path, errno);
+    else if (wanted)
+        add(search, path,
+            (struct fs_found){.is_link = is_link,
+                              .device = status.st_dev,
+                              .inode = status.st_ino,
+                              .size = (uint64_t)status.st_size});
+    if (fd >= 0)
+        close(fd);
+}
+
+static void queue_folder(struct search *search, const char *path);
+
+static void try_entry(struct search *search, int folder, const struct dirent *entry,
+                      const char *path) {
+    struct stat status;
+    mode_t kind = DTTOIF((mode_t)entry->d_type);
+    if (entry->d_type == DT_UNKNOWN) {
+        if (fstatat(folder, entry->d_name, &status, AT_SYMLINK_NOFOLLOW) != 0) {
+            add_error(search, path, errno);
+            return;
+        }
+        kind = status.st_mode;
+    }
+    if (S_ISDIR(kind)) {
+        queue_folder(search, path);
+    } else if (S_ISREG(kind)) {
+        try_file(search, folder, entry->d_name, path, false);
+    } else if (S_ISLNK(kind)) {
+        if (fstatat(folder, entry->d_name, &status, 0) != 0) {
+            if (errno != ELOOP && errno != ENOTDIR && errno != ENAMETOOLONG)
+                add_error(search, path, errno);
+        } else if (S_ISREG(status.st_mode) && status.st_size) {
+            try_file(search, folder, entry->d_name, path, true);
+        } else if (S_ISDIR(status.st_mode)) {
+            pthread_mutex_lock(&search->lock);
+            *FS_PUSH(search->walk->arena, search->folder_links) =
+                fs_copy(search->walk->arena, path);
+            pthread_mutex_unlock(&search->lock);
+        }
+    }
+}
+
+static void read_entries(struct search *search, DIR *entries, const char *folder) {
+    FS_AUTO_BUFFER struct fs_buffer path = {0};
+    fs_buffer_add(&path, folder);
+    if (path.data[path.size - 1] != '/')
+        fs_buffer_add(&path, "/");
+    bool is_image_layout = faccessat(dirfd(entries), FS_IMAGE_LAYOUT_MARKER, F_OK, 0) == 0;
+    if (is_image_layout)
+        add(search, folder, (struct fs_found){.is_image_layout = true});
+    for (size_t prefix = path.size;;) {
+        errno = 0;
+        const struct dirent *entry = readdir(entries);
+        if (!entry)
+            break;
+        if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0 ||
+            (is_image_layout && strcmp(entry->d_name, "blobs") == 0))
+            continue;
+        path.size = prefix;
+        fs_buffer_add(&path, entry->d_name);
+        const char *text = fs_buffer_text(&path);
+        if (!fs_excluded(search->walk->excludes, text, text + search->root_length))
+            try_entry(search, dirfd(entries), entry, text);
+    }
+    if (errno)
+        add_error(search, folder, errno);
+}
+
+static void search_folder(void *argument) {
+    struct folder *folder = argument;
+    DIR *entries = opendir(folder->path);
+    if (entries) {
+        read_entries(folder->search, entries, folder->path);
+        closedir(entries);
+    } else {
+        add_error(folder->search, folder->path, errno);
+    }
+    free(folder);
+}
+
+static void queue_folder(struct search *search, const char *path) {
+    size_t size = strlen(path) + 1;
+    struct folder *folder = fs_allocated(malloc(sizeof *folder + size));
+    folder->search = search;
+    memcpy(folder->path, path, size);
+    fs_group_run(&search->group, search_folder, folder);
+}
+
+/* Whether `real`, or a folder above it, is in the set. */
+static bool lies_within(const struct fs_map *folders, const char *real) {
+    for (size_t end = 1; end <= strlen(real); end++)
+        if ((end == 1 || real[end] == '/' || !real[end]) &&
+            fs_map_get(folders, fs_span_first(fs_span_of(real), end)))
+            return true;
+    return false;
+}
+
+/* In an unpacked file system, /usr/lib means its own, which is searched anyway. */
+static bool means_own_tree(const char *root, const char *link) {
+    FS_AUTO_ARENA struct fs_arena scratch = {0};
+    char target[PATH_MAX] = {0};
+    struct stat status;
+    return readlink(link, target, sizeof target - 1) > 0 && *target == '/' &&
+           lstat(fs_format(&scratch, "%s%s", root, target), &status) == 0;
+}
+
+static int path_order(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+/* After the real folders and in order, so that each file gets the same path in every run. */
+static void follow_folder_links(struct search *search, const char *folder) {
+    char root[PATH_MAX];
+    char real[PATH_MAX];
+    if (!search->folder_links.count || !realpath(folder, root))
+        return;
+    FS_AUTO_MAP struct fs_map done = {0};
+    const char *const closed[] = {root, "/proc", "/sys", "/dev"};
+    for (size_t i = 0; i < FS_COUNT(closed); i++)
+        fs_map_add(&done, fs_span_of(closed[i]));
+    while (search->folder_links.count) {
+        fs_strings links = search->folder_links;
+        search->folder_links = (fs_strings){0};
+        FS_SORT(links, path_order);
+        FS_EACH(link, links) {
+            if (!realpath(*link, real) || lies_within(&done, real) || means_own_tree(root, *link))
+                continue;
+            size_t length = strlen(real);
+            bool leads_up =
+                length == 1 || (strncmp(root, real, length) == 0 && root[length] == '/');
+            if (!leads_up && fs_map_add(&done, fs_span_of(real)))
+                queue_folder(search, *link);
+        }
+        fs_group_wait(&search->group, 0);
+    }
+}
+
+/* The largest files start first, so that no thread is left alone with one at the end. */
+static int found_order(const void *left, const void *right) {
+    const struct fs_found *a = left, *b = right;
+    if (a->size != b->size)
+        return FS_ORDER(b->size, a->size);
+    if (a->device != b->device)
+        return FS_ORDER(a->device, b->device);
+    if (a->inode != b->inode)
+        return FS_ORDER(a->inode, b->inode);
+    return a->is_link != b->is_link ? FS_ORDER(a->is_link, b->is_link) : strcmp(a->path, b->path);
+}
+
+fs_founds fs_folder_search(const struct fs_walk *walk, const char *folder,
+                           bool (*wants)(const struct fs_walk *walk, struct fs_span head)) {
+    struct search search = {.walk = walk,
+                            .wants = wants,
+                            .root_length = strlen(folder),
+                            .group = fs_group_start(walk->pool),
+                            .lock = PTHREAD_MUTEX_INITIALIZER};
+    queue_folder(&search, folder);
+    fs_group_wait(&search.group, 0);
+    follow_folder_links(&search, folder);
+
+    FS_SORT(search.founds, found_order);
+    fs_founds distinct = {.items = search.founds.items};
+    FS_EACH(found, search.founds) {
+        const struct fs_found *last = distinct.count ? &distinct.items[distinct.count - 1] : NULL;
+        if (!last || !found->inode || found->inode != last->inode || found->device != last->device)
+            distinct.items[distinct.count++] = *found;
+    }
+    return distinct;
+}

@@ -1,0 +1,129 @@
+#include "package/node.h"
+
+#include "package/exclude.h"
+
+static struct fs_node *add_node(struct fs_input *input, struct fs_node node) {
+    struct fs_node *added = FS_NEW(input->walk->arena, struct fs_node, 1);
+    *added = node;
+    added->input = input;
+    added->place.budget = &input->budget;
+    pthread_mutex_lock(&input->lock);
+    *FS_PUSH(&input->scratch, input->nodes) = added;
+    pthread_mutex_unlock(&input->lock);
+    return added;
+}
+
+void fs_input_start(struct fs_input *input, const struct fs_walk *walk, struct fs_place place) {
+    *input = (struct fs_input){.walk = walk, .lock = PTHREAD_MUTEX_INITIALIZER};
+    input->root = add_node(input, (struct fs_node){.place = place, .is_settled = true});
+}
+
+/* What the paths of a node's members begin with. */
+static const char *prefix_of(const struct fs_node *node) {
+    while (node->is_wrapping)
+        node = node->parent;
+    return node->place.path;
+}
+
+static const char *path_of(const struct fs_node *parent, const char *name, struct fs_buffer *path) {
+    fs_buffer_add(path, prefix_of(parent));
+    fs_buffer_add(path, "!");
+    fs_buffer_add(path, name);
+    return fs_buffer_text(path);
+}
+
+static void update_place(struct fs_node *node) {
+    FS_AUTO_BUFFER struct fs_buffer path = {0};
+    path_of(node->parent, node->name, &path);
+    if (!node->place.path || !fs_span_is(fs_buffer_span(&path), node->place.path))
+        node->place.path = fs_buffer_copy(&path, node->input->walk->arena);
+    node->place.tree = node->parent->contents;
+    node->place.inner = node->name;
+}
+
+struct fs_node *fs_node_create(struct fs_node *parent, const char *name, uint64_t size) {
+    struct fs_node *node = add_node(parent->input, (struct fs_node){
+                                                       .place.argument = parent->place.argument,
+                                                       .parent = parent,
+                                                       .name = name,
+                                                       .size = size,
+                                                       .depth = parent->depth + 1,
+                                                   });
+    update_place(node);
+    fs_budget_spend(&node->input->budget, FS_COST_NAME_BYTES,
+                    sizeof *node + strlen(node->place.path));
+    return node;
+}
+
+bool fs_node_excludes(const struct fs_node *parent, const char *name) {
+    const struct fs_input *input = parent->input;
+    if (!input->walk->excludes.count)
+        return false;
+    FS_AUTO_BUFFER struct fs_buffer buffer = {0};
+    const char *path = path_of(parent, name, &buffer);
+    return fs_excluded(input->walk->excludes, path, path + strlen(input->root->place.path));
+}
+
+void fs_node_fail(struct fs_node *node, const struct fs_error *error) {
+    pthread_mutex_lock(&node->input->lock);
+    if (!node->problem) {
+        node->cause = error->cause;
+        node->problem = fs_copy(&node->input->scratch, error->message);
+    }
+    pthread_mutex_unlock(&node->input->lock);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as archives nest
+static void settle(struct fs_node *node) {
+    if (node->is_settled)
+        return;
+    node->is_settled = true;
+    settle(node->parent);
+    update_place(node);
+    node->place.superseded = !node->is_kept || node->is_unused || node->parent->place.superseded ||
+                             (!node->is_wrapping && fs_node_excludes(node->parent, node->name));
+}
+
+static void announce(struct fs_node *node) {
+    const struct fs_visitor *visitor = &node->input->walk->visitor;
+    const struct fs_node *read = node->original ? node->original : node;
+    struct fs_error error;
+    if (read->problem) {
+        fs_error_set(&error, read->cause, "%s", read->problem);
+        visitor->fail(visitor->context, &node->place, &error);
+    } else if (node->lacks_end_mark && !node->is_layer) {
+        /* umoci writes layers without one. */
+        fs_error_set(&error, FS_CAUSE_DAMAGED, "cut short: the tar has no end mark");
+        visitor->fail(visitor->context, &node->place, &error);
+    } else if (node->original && read->is_visited) {
+        node->place.result = read->place.result;
+        visitor->copy(visitor->context, &node->place);
+    }
+}
+
+void fs_input_finish(struct fs_input *input) {
+    const struct fs_visitor *visitor = &input->walk->visitor;
+    struct fs_error error;
+    /* How far each thread had come is a matter of timing, so none of their work counts. */
+    bool refused = !fs_budget_holds(&input->budget, &error);
+    if (refused)
+        visitor->fail(visitor->context, &input->root->place, &error);
+    FS_EACH(slot, input->nodes) {
+        struct fs_node *node = *slot;
+        if (refused) {
+            node->place.superseded = node != input->root;
+            continue;
+        }
+        settle(node);
+        if (node->contents)
+            node->contents->path = prefix_of(node);
+        if (!node->place.superseded)
+            announce(node);
+    }
+    fs_arena_deinit(&input->scratch);
+}
+
+struct fs_place *fs_tree_find(const struct fs_tree *tree, const char *path) {
+    struct fs_place *place = fs_tree_lookup(tree, path, NULL);
+    return place && place->result && !place->superseded ? place : NULL;
+}

@@ -1,0 +1,12 @@
+/* Reads an archive's members into nodes, and works out the file system that they make. */
+#ifndef FS_PACKAGE_PACKAGE_H
+#define FS_PACKAGE_PACKAGE_H
+
+#include "package/node.h"
+#include "package/tar.h"
+
+/* What goes wrong is recorded in the node or in its members. */
+void fs_package_read_tar(struct fs_node *node, enum fs_tar_format format, struct fs_stream *stream);
+void fs_package_read_zip(struct fs_node *node, const struct fs_source *source);
+
+#endif

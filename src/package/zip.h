@@ -1,0 +1,42 @@
+/* Zip archives, with zip64. Several threads may read members at once. */
+#ifndef FS_PACKAGE_ZIP_H
+#define FS_PACKAGE_ZIP_H
+
+#include "base/pool.h"
+#include "io/stream.h"
+#include "package/tree.h"
+
+bool fs_zip_matches(struct fs_span head);
+
+struct fs_zip_member {
+    enum fs_path_kind kind; /* a link's content is its target */
+    const char *name;
+    uint64_t offset, end; /* of its header, and of the room before the next one */
+    uint64_t stored_size, size;
+    uint32_t crc;
+    uint16_t method, flags;
+};
+typedef FS_ARRAY(struct fs_zip_member) fs_zip_members;
+
+/* In the directory's order. On failure, `members` has those that can still be read. */
+bool fs_zip_list(const struct fs_source *source, struct fs_arena *arena, fs_zip_members *members,
+                 struct fs_error *error);
+
+/* A member's bytes. The stream fails at its end unless their size and CRC are right. */
+struct fs_zip_content {
+    struct fs_stream stream;
+    const struct fs_zip_member *member;
+    struct fs_source stored;
+    struct fs_source_stream reader;
+    struct fs_stream *decoder;
+    uint64_t size;
+    uint32_t crc;
+};
+
+/* `content` must be released even after a failure. */
+bool fs_zip_content_init(struct fs_zip_content *content, const struct fs_source *source,
+                         const struct fs_zip_member *member, struct fs_budget *budget,
+                         struct fs_pool *pool, struct fs_error *error);
+void fs_zip_content_deinit(struct fs_zip_content *content);
+
+#endif
