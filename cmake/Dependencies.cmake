@@ -31,6 +31,9 @@ link_dependency(yaml libyaml-dev yaml.h libyaml.a)
 link_dependency(iberty libiberty-dev libiberty/demangle.h)
 # The shared libarchive loads libxml2, ICU and more, which takes longer than checking a small file.
 link_dependency(archive libarchive-dev archive.h libarchive.a)
+link_dependency(squashfs libsquashfs-dev sqfs/super.h libsquashfs.a)
+# For SHA-256 alone. The shared library takes longer to load than checking a small file does.
+link_dependency(crypto libssl-dev openssl/sha.h libcrypto.a)
 link_dependency(isal libisal-dev isa-l/igzip_lib.h)
 link_dependency(lzma liblzma-dev lzma.h liblzma.a)
 link_dependency(bz2 libbz2-dev bzlib.h libbz2.a)

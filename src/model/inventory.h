@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "model/entry.h"
+#include "model/launch.h"
 #include "model/module.h"
 #include "model/needs.h"
 #include "model/place.h"
@@ -55,7 +56,8 @@ struct fs_unit {
     bool bare;   /* no container */
     bool broken; /* damage may hide more images; the file's problems tell of it */
     FS_ARRAY(struct fs_image) images;
-    FS_ARRAY(struct fs_kernel) kernels; /* of all opened images */
+    FS_ARRAY(struct fs_kernel) kernels;         /* of all opened images */
+    const struct fs_registration *registration; /* NULL where start-up code was not understood */
 };
 
 /* An object in a static library. */
@@ -89,10 +91,16 @@ struct fs_file {
     FS_ARRAY(struct fs_member) members;
     FS_ARRAY(struct fs_need) needs;
     FS_ARRAY(struct fs_problem) problems;
+    fs_strings unchecked;         /* what it holds that is not judged: "a TensorRT engine" */
+    struct fs_symbols *symbols;   /* what it imports and exports; NULL if they were not read */
+    struct fs_launches *launches; /* NULL if its host code was not followed */
+    bool compiles_at_run_time;    /* it hands source text to NVRTC */
 };
 
 struct fs_inventory {
     FS_ARRAY(struct fs_file *) files; /* by argument, then by path; dependencies last */
+    fs_packages packages;             /* every one that was met, also without device code */
+    fs_strings left_out; /* paths of excluded files with device code, if the scan sought them */
 };
 
 /* The last part of the path. */

@@ -3,6 +3,7 @@
 #define FS_MODEL_PLACE_H
 
 #include "model/host.h"
+#include "model/package.h"
 
 /* A small text file that is kept whole. */
 struct fs_setting_file {
@@ -20,11 +21,12 @@ struct fs_tree {
 
 /* Where a file lies. Places live in the walk's arena. */
 struct fs_place {
-    const char *path;         /* for reports: a.whl!lib/x.so */
-    struct fs_tree *tree;     /* NULL on disk */
-    const char *inner;        /* the path from the tree's root, or the path on disk */
-    size_t argument;          /* which of the given paths led here */
-    bool named;               /* that path is this very file */
+    const char *path;                 /* for reports: a.whl!lib/x.so */
+    struct fs_tree *tree;             /* NULL on disk */
+    const char *inner;                /* the path from the tree's root, or the path on disk */
+    const struct fs_package *package; /* NULL if none owns it */
+    size_t argument;                  /* which of the given paths led here */
+    bool named;                       /* that path is this very file */
     bool superseded;          /* not part of the result: a later layer replaced or deleted it */
     void *result;             /* the visitor's */
     struct fs_budget *budget; /* of the whole input; it lasts only through the visit */

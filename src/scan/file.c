@@ -124,6 +124,7 @@ static void scan_part(struct fs_part *part, size_t first_index) {
     }
     FS_EACH(unit, file->units)
         unit->index = first_index++;
+    fs_registrations_read(part);
     fs_units_open(part);
     fs_infer_relocatable_units(part);
     if (!file->host.machine)
@@ -133,6 +134,7 @@ static void scan_part(struct fs_part *part, size_t first_index) {
     if (!part->options->studies_host)
         return;
     fs_find_host_names(part);
+    fs_symbols_read(part);
     fs_compiler_identify(file, part->source);
     fs_compat_identify(part->arena, file, part->source, &part->layout);
 }
@@ -249,6 +251,7 @@ struct fs_file *fs_scan_source(struct fs_arena *arena, struct fs_pool *pool,
         scan_library(&part);
     else
         scan_part(&part, 0);
+    fs_launches_follow(&part);
     /* Whatever was made of the rest, the file has changed or the disk is failing. */
     if (fault.happened) {
         *file = (struct fs_file){.place = place, .size = source->size};

@@ -47,6 +47,19 @@ void fs_units_open(struct fs_part *part);
 /* Sets named_by_host on the kernels that some opened image lacks. */
 void fs_find_host_names(struct fs_part *part);
 
+/* Before opening: sets each unit's registration. */
+void fs_registrations_read(struct fs_part *part);
+
+/* For a whole file, a static library too: follows its host code to its gaps, if it has any. */
+void fs_launches_follow(struct fs_part *whole);
+
+/* After the search for libraries: follows programs into the gaps of what they load. */
+void fs_launches_connect(struct fs_arena *arena, struct fs_pool *pool,
+                         const struct fs_scan_options *options, struct fs_inventory *inventory);
+
+/* Sets file->symbols and file->compiles_at_run_time. */
+void fs_symbols_read(struct fs_part *part);
+
 void fs_file_add_problem(struct fs_arena *arena, struct fs_file *file,
                          const struct fs_error *error);
 

@@ -104,6 +104,7 @@ struct fs_inventory fs_scan(struct fs_arena *arena, fs_strings paths,
     if (options->studies_host) {
         fs_dependencies_follow(arena, scan.pool, options, &inventory);
         fs_compat_find_uses(&inventory);
+        fs_launches_connect(arena, scan.pool, options, &inventory);
     }
     fs_pool_destroy(scan.pool);
     return inventory;

@@ -16,6 +16,9 @@ struct fs_opening {
     /* Optional: sees the bytes of each sound image, with the symbols of its kernels. */
     void (*on_image)(const void *context, const struct fs_file *file, const struct fs_unit *unit,
                      const struct fs_image *image, struct fs_span bytes, fs_strings symbols);
+    /* Optional: what to ask of a file's host code, once its images are open. */
+    fs_launch_questions (*find_gaps)(const void *context, const struct fs_file *file,
+                                     struct fs_arena *arena);
     const void *context;
     bool wants_resources, skips_instructions; /* as in fs_module_reader */
 };
@@ -29,6 +32,7 @@ struct fs_scan_options {
     bool follows_dependencies;
     bool reads_dependency; /* set by the scan itself, for a library that it has followed */
     fs_strings library_paths, excludes;
+    bool names_left_out; /* look into excluded files far enough to fill the inventory's left_out */
     const char *platform;
     unsigned jobs;
     /* Optional; called after each file, by one thread at a time. */

@@ -1,0 +1,56 @@
+/* What a file's host code does with its kernels. src/launch finds it out. */
+#ifndef FS_MODEL_LAUNCH_H
+#define FS_MODEL_LAUNCH_H
+
+#include "base/text.h"
+
+struct fs_file;
+
+/* The names that start-up code registers for one unit. Only these can be used from the host. */
+struct fs_registration {
+    fs_strings kernels, variables;
+};
+
+/* A kernel, or a unit's variables, that will not work on one capability. */
+struct fs_launch_question {
+    size_t unit;        /* index in the file */
+    const char *symbol; /* NULL for the unit's variables, and for kernels without known names */
+    int sm;
+};
+typedef FS_ARRAY(struct fs_launch_question) fs_launch_questions;
+
+enum fs_reach {
+    FS_REACH_UNDECIDED,
+    FS_REACH_UNUSED,  /* no code leads to it, on any GPU */
+    FS_REACH_AVOIDED, /* a test of the GPU keeps every path away from it */
+    FS_REACH_REACHED, /* a path comes to it that no doubtful test of the GPU lies on */
+};
+
+/* One function on the way to a launch. */
+struct fs_step {
+    const char *symbol; /* mangled; NULL where the file is stripped */
+    uint64_t address;
+    const char *source; /* NULL without line information */
+    unsigned line;
+    bool passes_gpu_test; /* the path goes on from here after a test that the GPU passes */
+};
+
+/* The answer to one question. Kernels may share one. */
+struct fs_route {
+    enum fs_reach reach;
+    bool from_main;                /* the path begins where a program does */
+    fs_strings entries;            /* symbols of the outermost functions that surely reach it */
+    FS_ARRAY(struct fs_step) path; /* one sure path, from its entry to the launching function */
+    /* For a library: what the scanned programs that load it do. NULL where that is not known. */
+    const struct fs_route *from_programs;
+};
+
+struct fs_launches {
+    bool asks_about_gpu; /* some code asks for a property of the GPU */
+};
+
+/* NULL where host code was not followed for this question, which leaves it undecided. */
+const struct fs_route *fs_route_find(const struct fs_file *file,
+                                     struct fs_launch_question question);
+
+#endif

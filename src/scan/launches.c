@@ -1,0 +1,15 @@
+/* Where the scan hands files to src/launch. */
+#include "scan/part.h"
+
+void fs_registrations_read(struct fs_part *part) {
+    (void)part;
+}
+
+void fs_launches_follow(struct fs_part *whole) {
+    (void)whole;
+}
+
+void fs_launches_connect(struct fs_arena *arena, struct fs_pool *pool,
+                         const struct fs_scan_options *options, struct fs_inventory *inventory) {
+    (void)arena, (void)pool, (void)options, (void)inventory;
+}
