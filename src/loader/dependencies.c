@@ -9,6 +9,7 @@
 #include "cuda/host_libraries.h"
 #include "loader/folders.h"
 #include "loader/lookup.h"
+#include "loader/placement.h"
 #include "package/exclude.h"
 #include "scan/part.h"
 #include "scan/runtime.h"
@@ -240,4 +241,5 @@ void fs_dependencies_follow(struct fs_arena *arena, struct fs_pool *pool,
     search_all(&search);
     fs_pool_for(pool, inventory->files.count - search.finder.input_count, scan_dependency, &search);
     fs_finder_deinit(&search.finder);
+    fs_placement_record(inventory);
 }

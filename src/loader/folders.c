@@ -143,3 +143,16 @@ fs_strings fs_loader_configured(struct fs_arena *arena, const struct fs_tree *tr
     fs_map_deinit(&configuration.seen);
     return configuration.folders;
 }
+
+fs_strings fs_loader_path(struct fs_arena *arena, const struct fs_tree *tree,
+                          enum fs_machine machine) {
+    fs_strings folders = {0};
+    fs_loader_expand(arena, fs_loader_variable(tree, "LD_LIBRARY_PATH"), ":;", "", machine,
+                     &folders);
+    folders.count = FS_MIN(folders.count, MOST_CONFIGURED_FOLDERS);
+    fs_strings configured = fs_loader_configured(arena, tree);
+    FS_EACH(folder, configured)
+        *FS_PUSH(arena, folders) = *folder;
+    fs_loader_expand(arena, FS_LOADER_DEFAULTS, ":", "", machine, &folders);
+    return folders;
+}

@@ -21,4 +21,8 @@ fs_strings fs_loader_configured(struct fs_arena *arena, const struct fs_tree *tr
 void fs_loader_expand(struct fs_arena *arena, const char *list, const char *separators,
                       const char *origin, enum fs_machine machine, fs_strings *folders);
 
+/* All that is searched for a file without an RPATH, in order: LD_LIBRARY_PATH, then the above. */
+fs_strings fs_loader_path(struct fs_arena *arena, const struct fs_tree *tree,
+                          enum fs_machine machine);
+
 #endif

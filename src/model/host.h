@@ -31,6 +31,13 @@ enum fs_file_kind {
 };
 const char *fs_file_kind_name(enum fs_file_kind kind);
 
+/* Where the name in a library's soname leads, in the library's own folder. */
+enum fs_soname_link {
+    FS_SONAME_UNLINKED,  /* nowhere, or the file has no soname */
+    FS_SONAME_THIS_FILE, /* the loader takes this file */
+    FS_SONAME_OTHER_FILE,
+};
+
 struct fs_host {
     enum fs_file_kind kind;
     enum fs_machine machine;
@@ -39,6 +46,10 @@ struct fs_host {
     bool skips_default_folders; /* linked with -z nodefaultlib */
     const char *soname, *rpath, *runpath;
     fs_strings needed; /* DT_NEEDED, or imported DLLs */
+
+    /* The search for libraries sets these. */
+    enum fs_soname_link soname_link;
+    bool on_library_path; /* its container's loader searches its folder, perhaps through links */
 };
 
 static inline bool fs_host_is_linked(const struct fs_host *host) {

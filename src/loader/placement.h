@@ -1,0 +1,10 @@
+/* What the place of a library says about whether the loader would take it. */
+#ifndef FS_LOADER_PLACEMENT_H
+#define FS_LOADER_PLACEMENT_H
+
+#include "model/inventory.h"
+
+/* Sets host.soname_link and host.on_library_path for every shared library. */
+void fs_placement_record(const struct fs_inventory *inventory);
+
+#endif
