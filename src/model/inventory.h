@@ -99,6 +99,7 @@ struct fs_file {
 
 struct fs_inventory {
     FS_ARRAY(struct fs_file *) files; /* by argument, then by path; dependencies last */
+    fs_strings arguments;             /* the paths that were given */
     fs_packages packages;             /* every one that was met, also without device code */
     fs_strings left_out; /* paths of excluded files with device code, if the scan sought them */
 };

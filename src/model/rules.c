@@ -6,6 +6,7 @@ const char *fs_rule_name(enum fs_rule rule) {
     static const char *const names[] = {
         [FS_RULE_DAMAGED] = "damaged",
         [FS_RULE_UNREADABLE] = "unreadable",
+        [FS_RULE_NO_DEVICE_CODE] = "no-device-code",
         [FS_RULE_HOST_MISMATCH] = "host-mismatch",
         [FS_RULE_UNDEFINED_SYMBOL] = "undefined-symbol",
         [FS_RULE_STUB_DRIVER] = "stub-driver",
@@ -18,6 +19,7 @@ const char *fs_rule_name(enum fs_rule rule) {
         [FS_RULE_COMPRESSION_TOO_NEW] = "compression-too-new",
         [FS_RULE_SASS_TOO_NEW] = "sass-too-new",
         [FS_RULE_TOOLKIT_MISMATCH] = "toolkit-mismatch",
+        [FS_RULE_LIBRARY_TOO_OLD] = "library-too-old",
         [FS_RULE_KERNEL_MISSING] = "kernel-missing",
         [FS_RULE_STUB_KERNEL] = "stub-kernel",
         [FS_RULE_COMPAT_DRIVER] = "compat-driver",
