@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cuda/reach.h"
+#include "cuda/toolkits.h"
 
 #include <stdlib.h>
 
@@ -128,7 +129,6 @@ static fs_version ptx_of(const struct fs_tool *tool) {
 
 static void judge_nvcc_output(const struct doctor *doctor, const struct fs_tool *nvcc) {
     struct fs_label version = fs_version_label(nvcc->version);
-    const struct fs_toolkit *toolkit = fs_toolkit_find(nvcc->version);
     if (!fs_driver_runs_runtime(doctor->driver, nvcc->version))
         add(doctor, "runtime-too-new", FS_SEVERITY_ERROR, runtime_fix(doctor, nvcc->version),
             "programs that nvcc %s builds will not start on driver %s", version.text,
@@ -142,8 +142,7 @@ static void judge_nvcc_output(const struct doctor *doctor, const struct fs_tool 
     FS_EACH(gpu, doctor->diagnosis->driver.gpus) {
         size_t before = seen.count;
         fs_strings_add_once(doctor->arena, &seen, gpu->label);
-        if (toolkit && seen.count > before &&
-            !fs_toolkit_compiles(toolkit, (struct fs_arch){gpu->sm, 0}))
+        if (seen.count > before && !fs_release_compiles_for(nvcc->version, gpu->sm))
             add(doctor, "toolkit-mismatch", FS_SEVERITY_WARNING,
                 fs_format(doctor->arena, "use %s", fs_toolkit_range(doctor->arena, gpu->sm)),
                 "nvcc %s cannot compile for %s (\"Unsupported gpu architecture\")", version.text,

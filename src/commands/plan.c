@@ -9,7 +9,7 @@ enum obstacle { OBSTACLE_COMPILER, OBSTACLE_HOST, OBSTACLE_RUNTIME, OBSTACLE_NON
 static enum obstacle obstacle_of(const struct fs_toolkit *toolkit, const struct fs_target *target,
                                  enum fs_build_host host) {
     struct fs_arch arch;
-    if (!fs_own_arch(toolkit, target, &arch))
+    if (!fs_toolkit_name_for(toolkit, (struct fs_arch){target->sm, target->suffix}, &arch))
         return OBSTACLE_COMPILER;
     if ((host == FS_BUILD_32_BIT && !toolkit->compiles_32_bit) ||
         (host == FS_BUILD_MACOS && !toolkit->macos))
@@ -31,14 +31,6 @@ static fs_toolkit_list in_both(struct fs_arena *arena, fs_toolkit_list a, fs_too
         if (lists(b, *toolkit))
             *FS_PUSH(arena, both) = *toolkit;
     return both;
-}
-
-const char *fs_toolkit_list_text(struct fs_arena *arena, fs_toolkit_list toolkits) {
-    if (toolkits.count < 2)
-        return toolkits.count ? fs_copy(arena, FS_VERSION_TEXT(toolkits.items[0]->version))
-                              : "none";
-    return fs_format(arena, "%s to %s", FS_VERSION_TEXT(toolkits.items[0]->version),
-                     FS_VERSION_TEXT((*FS_NEWEST(toolkits))->version));
 }
 
 /* Whatever the toolkit. */
@@ -106,27 +98,20 @@ static void study_target(struct fs_arena *arena, const struct fs_plan_request *r
         describe(arena, planned, request->toolkit ?: closest, request->host);
 }
 
-/* A Jetson is taken to have what its newest JetPack installs, without a compatibility package. */
-static fs_version cuda_of(const struct fs_driver *driver) {
-    return driver->jetpack && !driver->given ? driver->jetpack->cuda : driver->cuda;
-}
-
-/* A toolkit past the driver's own version starts, but its PTX and its newest calls are refused. */
 static void recommend(struct fs_arena *arena, const struct fs_plan *plan, struct fs_build *build) {
     fs_version ceiling = FS_NEWEST(fs_toolkits)->version;
     const char *limiter = NULL;
+    fs_targets targets = {0};
     FS_EACH(index, build->targets) {
         const struct fs_target *target = plan->targets.items[*index].target;
-        if (cuda_of(&target->driver) >= ceiling)
+        *FS_PUSH(arena, targets) = *target;
+        if (fs_target_cuda(target) >= ceiling)
             continue;
-        ceiling = cuda_of(&target->driver);
+        ceiling = fs_target_cuda(target);
         limiter = fs_format(arena, "the %sdriver of %s", target->driver.given ? "" : "latest ",
                             target->label);
     }
-    build->toolkit = build->toolkits.items[0];
-    FS_EACH(toolkit, build->toolkits)
-        if ((*toolkit)->version <= ceiling)
-            build->toolkit = *toolkit;
+    build->toolkit = fs_toolkit_preferred(build->toolkits, targets);
     if (build->toolkit->version > ceiling)
         build->reason =
             fs_format(arena, "the closest to %s, which runs its SASS but not its PTX", limiter);

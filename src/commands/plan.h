@@ -3,6 +3,7 @@
 #define FS_COMMANDS_PLAN_H
 
 #include "cuda/target.h"
+#include "cuda/toolkits.h"
 
 enum fs_build_host { FS_BUILD_64_BIT, FS_BUILD_32_BIT, FS_BUILD_MACOS };
 
@@ -12,8 +13,6 @@ struct fs_plan_request {
     enum fs_build_host host;
     bool minimal;
 };
-
-typedef FS_ARRAY(const struct fs_toolkit *) fs_toolkit_list;
 
 struct fs_flags {
     fs_strings gencode;
@@ -49,8 +48,5 @@ struct fs_plan {
 };
 
 struct fs_plan fs_plan(struct fs_arena *arena, const struct fs_plan_request *request);
-
-/* "11.1 to 12.9", "11.8" or "none". */
-const char *fs_toolkit_list_text(struct fs_arena *arena, fs_toolkit_list toolkits);
 
 #endif

@@ -10,17 +10,13 @@ struct need {
     struct fs_planned_target *planned;
 };
 
-bool fs_own_arch(const struct fs_toolkit *toolkit, const struct fs_target *target,
-                 struct fs_arch *arch) {
-    const struct fs_architecture *row = fs_architecture_find(target->sm);
-    *arch = (struct fs_arch){target->sm, target->suffix};
-    if (row && !fs_toolkit_compiles(toolkit, *arch))
-        arch->sm = row->same_as;
-    if (!row || !fs_toolkit_compiles(toolkit, *arch))
-        return false;
-    /* CMake and PyTorch cannot name SASS without a virtual architecture; the one below serves. */
-    arch->sm = fs_architecture_find(arch->sm)->virtual_sm;
-    return true;
+/* CMake and PyTorch cannot name SASS without a virtual architecture; the one below serves. */
+static struct fs_arch arch_to_build(const struct fs_toolkit *toolkit,
+                                    const struct fs_target *target) {
+    struct fs_arch arch;
+    if (fs_toolkit_name_for(toolkit, (struct fs_arch){target->sm, target->suffix}, &arch))
+        arch.sm = fs_architecture_find(arch.sm)->virtual_sm;
+    return arch;
 }
 
 static int order_archs(const void *a, const void *b) {
@@ -79,7 +75,7 @@ void fs_plan_images(struct fs_arena *arena, struct fs_plan *plan, struct fs_buil
     FS_EACH(index, build->targets) {
         struct need *need = FS_PUSH(arena, needs);
         need->planned = &plan->targets.items[*index];
-        fs_own_arch(build->toolkit, need->planned->target, &need->arch);
+        need->arch = arch_to_build(build->toolkit, need->planned->target);
     }
     /* SASS serves upwards, so the lowest GPU that is still without an image gets the next one. */
     FS_SORT(needs, order_needs);

@@ -4,10 +4,6 @@
 
 #include "commands/plan.h"
 
-/* What the toolkit calls the target's own SASS; false if it cannot compile for it. */
-bool fs_own_arch(const struct fs_toolkit *toolkit, const struct fs_target *target,
-                 struct fs_arch *arch);
-
 /* Sets the build's flags and each of its targets' `gencode`. The build has its toolkit. */
 void fs_plan_images(struct fs_arena *arena, struct fs_plan *plan, struct fs_build *build);
 
