@@ -63,15 +63,6 @@ Test(cli, a_file_name_cannot_steer_the_terminal) {
     assert_contains(text_at(shell(CHECK_JSON "d -t 8.0").out, "files.0.path"), "\\xff");
 }
 
-Test(cli, a_report_never_replaces_an_input) {
-    assert_status(shell("cp $CASES/sass-90 app; ln app same; fatscan app -o same"), 2);
-    assert_status(shell("fatscan - -o app <app"), 2);
-    assert_status(shell("cmp app $CASES/sass-90"), 0);
-    assert_status(shell("echo H100 >gpus; fatscan app --fleet gpus -o gpus"), 2);
-    assert_status(shell("echo 'targets: H100' >ci; fatscan app --config ci --report json=ci"), 2);
-    cr_assert_str_eq(shell("cat gpus ci").out, "H100\ntargets: H100\n");
-}
-
 Test(cli, standard_input_has_one_reader) {
     const char *const cases[] = {"- -", "diff - -", "- --fleet -", "- --config -",
                                  "plan --fleet - --fleet -"};

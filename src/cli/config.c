@@ -4,17 +4,18 @@
 #include "base/path.h"
 #include "cli/config_file.h"
 #include "cli/inputs.h"
+#include "cli/real_path.h"
 #include "io/whole.h"
 
-#include <limits.h>
-#include <stdlib.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
 /* Not the options that write files: a file that came with a checkout must not choose those. */
 enum {
     SETTABLE_GROUPS = FS_OPTIONS_TARGETS | FS_OPTIONS_PLATFORM | FS_OPTIONS_GATE |
                       FS_OPTIONS_EMPTY | FS_OPTIONS_DEPENDENCIES | FS_OPTIONS_INPUT
 };
+
+static const char *const usual_names[] = {".fatscan.yaml", ".fatscan.yml"};
 
 struct loaded {
     const char *path;
@@ -27,17 +28,9 @@ static bool names_any_gpu(const struct fs_options *options) {
 }
 
 static const char *input_around_here(const struct fs_run *run) {
-    char here[PATH_MAX];
-    char input[PATH_MAX];
-    if (!realpath(".", here))
-        return NULL;
-    FS_EACH(operand, run->options.operands) {
-        if (!realpath(*operand, input))
-            continue;
-        size_t length = strcmp(input, "/") == 0 ? 0 : strlen(input);
-        if (strncmp(here, input, length) == 0 && (here[length] == '/' || !here[length]))
+    FS_EACH(operand, run->options.operands)
+        if (fs_lies_within(".", *operand))
             return *operand;
-    }
     return NULL;
 }
 
@@ -49,17 +42,19 @@ static bool find_file(struct fs_run *run, struct fs_request *request) {
     request->config = options->config;
     if (options->config || options->no_config)
         return true;
-    static const char *const names[] = {".fatscan.yaml", ".fatscan.yml"};
-    const bool exists[] = {access(names[0], F_OK) == 0, access(names[1], F_OK) == 0};
+    /* A link that leads nowhere counts, since going on without the file would gate nothing. */
+    struct stat status;
+    const bool exists[] = {lstat(usual_names[0], &status) == 0,
+                           lstat(usual_names[1], &status) == 0};
     if (!exists[0] && !exists[1])
         return true;
-    const char *name = names[!exists[0]];
+    const char *name = usual_names[!exists[0]];
     const char *input = input_around_here(run);
     if (!input) {
         request->config = name;
         return exists[0] != exists[1] ||
-               FS_FAIL(&run->error, FS_CAUSE_USAGE, "both %s and %s are here; keep one", names[0],
-                       names[1]);
+               FS_FAIL(&run->error, FS_CAUSE_USAGE, "both %s and %s are here; keep one",
+                       usual_names[0], usual_names[1]);
     }
     const char *why = fs_format(run->arena,
                                 "%s is not used, because it lies inside the input '%s'; "
@@ -129,7 +124,8 @@ static bool make_request(struct fs_run *run, struct fs_request *request) {
 /* The setting that gives the same error all alone is its cause. */
 static void place_error(struct fs_run *run, const struct loaded *loaded) {
     FS_EACH(setting, loaded->config.settings) {
-        struct fs_run trial = {.command = run->command, .arena = run->arena};
+        struct fs_run trial = {
+            .command = run->command, .arena = run->arena, .options.config = run->options.config};
         apply(run->arena, loaded, setting, &trial.options);
         if (!is_overridden(&run->options, loaded->options.items[setting->key]) &&
             !make_request(&trial, &(struct fs_request){0}) &&
@@ -140,16 +136,25 @@ static void place_error(struct fs_run *run, const struct loaded *loaded) {
     }
 }
 
+static bool refuse_file(struct fs_run *run, const char *path) {
+    struct stat status;
+    if (lstat(path, &status) == 0 && stat(path, &status) != 0)
+        fs_error_set(&run->error, FS_CAUSE_USAGE, "%s: it is a link that leads nowhere", path);
+    else if (!run->options.config && run->error.cause == FS_CAUSE_USAGE &&
+             !fs_lies_within(path, "."))
+        fs_withhold_text(run, path, "--config");
+    run->error.cause = FS_CAUSE_USAGE;
+    return false;
+}
+
 bool fs_run_configured_request(struct fs_run *run, struct fs_request *request) {
     if (!find_file(run, request))
         return false;
     struct loaded loaded = {.path = request->config};
     if (!loaded.path)
         return fs_run_request(run, request);
-    if (!load(run, &loaded)) {
-        run->error.cause = FS_CAUSE_USAGE;
-        return false;
-    }
+    if (!load(run, &loaded))
+        return refuse_file(run, loaded.path);
     if (!loaded.config.settings.count && !loaded.config.ignores.count &&
         !names_any_gpu(&run->options))
         return FS_FAIL(&run->error, FS_CAUSE_USAGE, "%s: it is empty, and no --target is given",
@@ -174,4 +179,55 @@ bool fs_run_configured_request(struct fs_run *run, struct fs_request *request) {
     run->options = typed;
     place_error(run, &loaded);
     return false;
+}
+
+static void add_with_fleets(const struct fs_run *run, const char *path, fs_strings *files) {
+    struct stat status;
+    /* A pipe can be read only once, and that is for the run itself. */
+    if (!path || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return;
+    struct fs_run trial = {.command = run->command, .arena = run->arena};
+    struct loaded loaded = {.path = path};
+    *FS_PUSH(run->arena, *files) = path;
+    /* A faulty file still gives the settings above its fault. */
+    (void)load(&trial, &loaded);
+    FS_EACH(setting, loaded.config.settings)
+        apply(run->arena, &loaded, setting, &trial.options);
+    FS_EACH(fleet, trial.options.fleets)
+        *FS_PUSH(run->arena, *files) = *fleet;
+}
+
+fs_strings fs_config_files(const struct fs_run *run) {
+    fs_strings files = {0};
+    add_with_fleets(run, run->options.config, &files);
+    for (size_t i = 0; i < FS_COUNT(usual_names); i++)
+        add_with_fleets(run, usual_names[i], &files);
+    return files;
+}
+
+static bool is_typed(const struct fs_run *run, size_t field) {
+    return fs_option_is_typed(&run->options, &(struct fs_option){.field = field});
+}
+
+bool fs_config_chose_excludes(const struct fs_run *run) {
+    return run->options.excludes.count && !run->options.config &&
+           !is_typed(run, offsetof(struct fs_options, excludes));
+}
+
+bool fs_config_reached_out_for(const struct fs_run *run, const char *fleet) {
+    return !is_typed(run, offsetof(struct fs_options, fleets)) &&
+           !fs_lies_within(fleet, fs_path_folder(run->arena, run->options.config ?: "."));
+}
+
+/* The readers' messages begin with "line N" or "PATH:N", where they have a line. */
+void fs_withhold_text(struct fs_run *run, const char *path, const char *option) {
+    struct fs_span message = fs_span_of(run->error.message);
+    int line = 0;
+    if (fs_take_literal(&message, "line ") ||
+        (fs_take_literal(&message, path) && fs_take_literal(&message, ":")))
+        fs_take_number(&message, &line);
+    fs_error_set(&run->error, FS_CAUSE_USAGE,
+                 "%s: %s cannot be understood. The file lies outside the configuration's folder, "
+                 "so its text is not shown; name it with %s to see the cause",
+                 path, line ? fs_format(run->arena, "line %d", line) : "it", option);
 }

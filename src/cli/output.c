@@ -1,5 +1,6 @@
 #include "base/path.h"
 #include "cli/command.h"
+#include "cli/overwrite.h"
 #include "io/whole.h"
 
 #include <errno.h>
@@ -32,14 +33,6 @@ enum fs_exit fs_give_up(const struct fs_run *run) {
     return FS_EXIT_USAGE;
 }
 
-static bool is_same_file(const char *output, const char *input) {
-    struct stat first;
-    struct stat second;
-    return stat(output, &first) == 0 &&
-           (strcmp(input, "-") == 0 ? fstat(STDIN_FILENO, &second) : stat(input, &second)) == 0 &&
-           S_ISREG(first.st_mode) && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
 static bool add_output(struct fs_run *run, const char *option, const char *format,
                        const char *path) {
     unsigned index = 0;
@@ -50,14 +43,13 @@ static bool add_output(struct fs_run *run, const char *option, const char *forma
                        fs_format_names[index]);
     if (path && strcmp(path, "-") == 0)
         path = NULL;
-    fs_strings inputs = fs_options_paths_read(run->arena, &run->options);
-    FS_EACH(input, inputs)
-        if (path && is_same_file(path, *input))
-            return FS_FAIL(&run->error, FS_CAUSE_USAGE, "the report would replace the input %s",
-                           *input);
+    if (path && !fs_report_may_go_to(run, path))
+        return false;
     FS_EACH(other, run->outputs)
-        if (path && fs_text_order(path, other->path) == 0)
-            return FS_FAIL(&run->error, FS_CAUSE_USAGE, "two reports would go to %s", path);
+        if (fs_is_same_destination(run->arena, path, other->path))
+            return FS_FAIL(&run->error, FS_CAUSE_USAGE,
+                           "two reports would go to %s; give each a file of its own",
+                           path ?: "standard output");
     *FS_PUSH(run->arena, run->outputs) = (struct fs_output){(enum fs_format)index, path};
     return true;
 }
@@ -115,9 +107,7 @@ static bool write_file(struct fs_arena *arena, const char *path, struct fs_span 
         umask(mask);
         return replace_file(arena, path, DEFFILEMODE & ~mask, bytes);
     }
-    /* /dev/stdout and its like name an open file, which must not be swapped for another. */
-    if (!S_ISREG(status.st_mode) || fs_span_starts(fs_span_of(path), FS_LITERAL("/dev/std")) ||
-        fs_span_has(fs_span_of(path), FS_LITERAL("/dev/fd/")))
+    if (!S_ISREG(status.st_mode) || fs_names_open_file(path))
         return write_and_close(open(path, O_WRONLY | O_APPEND | O_CLOEXEC), bytes);
     char real[PATH_MAX];
     return realpath(path, real) && replace_file(arena, real, status.st_mode & ACCESSPERMS, bytes);
@@ -150,6 +140,10 @@ static struct fs_page page_for(const struct fs_run *run, const struct fs_output 
 }
 
 enum fs_exit fs_emit(struct fs_run *run, const void *subject, enum fs_exit status) {
+    /* A file may have appeared since the start, as those that `extract` writes do. */
+    FS_EACH(output, run->outputs)
+        if (output->path && !fs_report_may_go_to(run, output->path))
+            return fs_give_up(run);
     FS_EACH(output, run->outputs) {
         FS_AUTO_ARENA struct fs_arena arena = {0};
         struct fs_page page = page_for(run, output, &arena);

@@ -1,4 +1,5 @@
 #include "base/limits.h"
+#include "cli/config.h"
 #include "cli/fleet.h"
 #include "cli/inputs.h"
 #include "commands/local_gpus.h"
@@ -9,10 +10,20 @@ enum { CAPTIONS_SHOWN = 3 };
 static bool read_fleet(struct fs_run *run, const char *path, struct fs_fleet *fleet) {
     FS_AUTO_BUFFER struct fs_buffer text = {0};
     fs_strings captions = {0};
-    if (!fs_file_read(path, FS_LIMIT_TEXT_BYTES, &text, &run->error) ||
-        !fs_fleet_read(fleet, fs_buffer_span(&text), &captions, &run->error))
+    if (!fs_file_read(path, FS_LIMIT_TEXT_BYTES, &text, &run->error))
         return FS_FAIL_AT(&run->error, "%s", path);
-    if (captions.count)
+    /* A configuration file may come with a download, and must not get a secret into a log. */
+    bool is_private = fs_config_reached_out_for(run, path);
+    if (!fs_fleet_read(fleet, fs_buffer_span(&text), &captions, &run->error)) {
+        if (!is_private)
+            return FS_FAIL_AT(&run->error, "%s", path);
+        fs_withhold_text(run, path, "--fleet");
+        return false;
+    }
+    if (captions.count && is_private)
+        fs_complain("%s: %s without a GPU: passed over", path,
+                    fs_counted(run->arena, captions.count, "line"));
+    else if (captions.count)
         fs_complain("%s: no GPU in %s: passed over", path,
                     fs_enumerate(run->arena, captions, CAPTIONS_SHOWN));
     return true;
