@@ -112,7 +112,7 @@ static struct tally walk_bytes(struct fs_span bytes) {
     struct tally tally = {0};
     struct fs_walk walk = {.arena = &arena,
                            .pool = fs_pool_create(1),
-                           .visitor = {wants_elf, count_visit, count_failure, NULL, &tally}};
+                           .visitor = {wants_elf, count_visit, count_failure, .context = &tally}};
     struct fs_source source = fs_source_of_span(bytes);
     fs_walk_source(&walk, "p", &source);
     fs_pool_destroy(walk.pool);

@@ -3,6 +3,7 @@
 #include "base/map.h"
 #include "package/exclude.h"
 #include "package/manifest.h"
+#include "package/metadata.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -111,6 +112,9 @@ static void read_entries(struct search *search, DIR *entries, const char *folder
         path.size = prefix;
         fs_buffer_add(&path, entry->d_name);
         const char *text = fs_buffer_text(&path);
+        const struct fs_visitor *visitor = &search->walk->visitor;
+        if (visitor->meet_file_list && fs_metadata_lists_files(fs_metadata_kind_of(text)))
+            visitor->meet_file_list(visitor->context, text);
         if (!fs_excluded(search->walk->excludes, text, text + search->root_length))
             try_entry(search, dirfd(entries), entry, text);
     }

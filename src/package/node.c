@@ -1,6 +1,7 @@
 #include "package/node.h"
 
 #include "package/exclude.h"
+#include "package/packaged.h"
 
 static struct fs_node *add_node(struct fs_input *input, struct fs_node node) {
     struct fs_node *added = FS_NEW(input->walk->arena, struct fs_node, 1);
@@ -117,9 +118,12 @@ void fs_input_finish(struct fs_input *input) {
         settle(node);
         if (node->contents)
             node->contents->path = prefix_of(node);
-        if (!node->place.superseded)
-            announce(node);
     }
+    if (!refused)
+        fs_packaged_find_owners(input);
+    FS_EACH(slot, input->nodes)
+        if (!refused && !(*slot)->place.superseded)
+            announce(*slot);
     fs_arena_deinit(&input->scratch);
 }
 

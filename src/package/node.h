@@ -24,18 +24,23 @@ struct fs_node {
     const struct fs_source *waiting_source;
     const char *waiting_path;
     struct fs_span text;            /* of a small file that says how to read the others */
+    struct fs_span metadata;        /* condensed, of a file that describes a package */
+    bool asks_about_gpu;            /* of Python source */
     const struct fs_node *original; /* the same file in another image */
 
     /* Of an archive or image. */
     struct fs_tree *contents;
     fs_paths entries;
     bool is_wrapping; /* its members are named as if its parent held them */
-    bool is_layer, lacks_end_mark;
+    bool is_zip, is_layer, lacks_end_mark;
+    struct fs_package *package;  /* that the archive is */
+    struct fs_node *description; /* the member that holds the metadata of a .conda or .deb */
+    bool holds_only_metadata;    /* nothing in it is installed, so nothing is judged */
 
     bool is_visited;
     bool is_kept;   /* it is still there when its parent has been unpacked */
     bool is_unused; /* a blob of no image that was asked for */
-    bool is_settled;
+    bool is_settled, has_sought_owner;
 };
 
 struct fs_input {

@@ -84,13 +84,15 @@ static struct fs_place *adopt(void *context, const char *name, struct fs_place *
         node->is_kept = true;
     }
     /* A package inside a shared layer reads the same in every image. */
-    if (node->parent == merge->image || !(node->is_visited || node->problem) || node->contents)
+    if (node->parent == merge->image ||
+        !(node->is_visited || node->problem || node->asks_about_gpu) || node->contents)
         return place;
     void **slot = fs_map_slot(&merge->copies, FS_KEY(node));
     if (!*slot) {
         struct fs_node *copy = *slot =
             fs_node_create(merge->image, fs_copy(arena, name), node->size);
         copy->original = node;
+        copy->asks_about_gpu = node->asks_about_gpu;
         copy->is_kept = true;
     }
     return *slot;

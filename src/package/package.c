@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "package/manifest.h"
+#include "package/metadata.h"
 #include "package/oci.h"
 #include "package/unpack.h"
 #include "package/wheel.h"
@@ -19,7 +20,7 @@ struct package {
     struct fs_arena scratch;
     _Atomic uint64_t document_bytes;
     const char *payload; /* a pattern for the member that holds what a .deb or .conda installs */
-    bool is_deb;
+    const char *description; /* and for the one that holds its metadata */
     const struct fs_source *zip;
 };
 
@@ -85,14 +86,42 @@ static bool keep_text(struct package *package, struct fs_path *entry, uint64_t s
         if (size > MOST_SETTING_BYTES ||
             !fs_budget_spend(&package->input->budget, FS_COST_NAME_BYTES, size))
             return false;
-    } else if (!(fs_manifest_may_need(entry->name, head) || fs_wheel_is_metadata(entry->name)) ||
-               size > FS_LIMIT_DOCUMENT_BYTES ||
+    } else if (!fs_manifest_may_need(entry->name, head) || size > FS_LIMIT_DOCUMENT_BYTES ||
                atomic_fetch_add(&package->document_bytes, size) + size >
                    FS_LIMIT_ALL_DOCUMENT_BYTES) {
         return false;
     }
     node_of(package, entry, size)->text = whole_of(content, size, arena);
     return true;
+}
+
+static bool is_metadata(const struct package *package, const char *name) {
+    return fs_metadata_kind_of(name) ||
+           (package->node->holds_only_metadata && strcmp(name, "control") == 0);
+}
+
+/* Keeps what tells which package owns a file, and what that package does. */
+static bool keep_metadata(struct package *package, struct fs_path *entry, uint64_t size,
+                          struct fs_stream *content) {
+    struct fs_input *input = package->input;
+    bool is_python = fs_is_python_source(fs_span_of(entry->name));
+    if (!(is_python || is_metadata(package, entry->name)) || size > FS_MOST_METADATA_BYTES ||
+        fs_span_has(fs_stream_peek(content, FS_HEAD_BYTES), FS_LITERAL("\0")))
+        return false;
+    if (is_python) {
+        if (fs_python_asks_about_gpu(fs_stream_peek(content, FS_MIN(size, FS_MOST_PYTHON_BYTES))))
+            node_of(package, entry, size)->asks_about_gpu = true;
+        return false;
+    }
+    struct fs_node *node = node_of(package, entry, size);
+    node->metadata =
+        fs_metadata_condense(&input->scratch, entry->name, fs_stream_peek(content, size));
+    fs_budget_spend(&input->budget, FS_COST_NAME_BYTES, node->metadata.size);
+    return true;
+}
+
+static bool is_description(const struct package *package, const char *name) {
+    return package->description && fnmatch(package->description, name, FNM_PATHNAME) == 0;
 }
 
 static bool is_payload(const struct package *package, const char *name) {
@@ -106,20 +135,26 @@ static bool may_be_layer(const char *name) {
 
 static bool is_excluded(const struct package *package, const char *name) {
     return fs_node_excludes(package->node, name) && !is_payload(package, name) &&
-           !may_be_layer(name) && !fs_manifest_is_root(name);
+           !may_be_layer(name) && !fs_manifest_is_root(name) && !is_description(package, name) &&
+           !is_metadata(package, name);
 }
 
 /* The member's node if its content is to be unpacked. */
 static struct fs_node *take_file(struct package *package, struct fs_path *entry, uint64_t size,
                                  struct fs_stream *content) {
-    if (keep_text(package, entry, size, content) || is_excluded(package, entry->name))
+    if (keep_metadata(package, entry, size, content) || package->node->holds_only_metadata ||
+        keep_text(package, entry, size, content) || is_excluded(package, entry->name))
         return NULL;
-    bool is_needed = is_payload(package, entry->name);
+    bool describes = is_description(package, entry->name);
+    bool is_needed = describes || is_payload(package, entry->name);
+    if (!is_needed && package->payload)
+        return NULL;
     if (!is_needed && !fs_tar_is_empty(content) &&
         !fs_unpack_wants(package->input->walk, fs_stream_peek(content, FS_HEAD_BYTES)))
         return NULL;
     struct fs_node *node = node_of(package, entry, size);
     node->is_wrapping = is_needed || may_be_layer(entry->name);
+    node->holds_only_metadata = describes;
     return node;
 }
 
@@ -161,7 +196,9 @@ static void finish(struct package *package) {
     FS_EACH(entry, node->entries) {
         struct fs_node *member = fs_node_at(entry->place);
         if (member && fs_wheel_is_metadata(entry->name))
-            node->contents->machine = fs_wheel_machine(node->place.path, member->text);
+            node->contents->machine = fs_wheel_machine(node->place.path, member->metadata);
+        if (member && member->holds_only_metadata)
+            node->description = member;
         if (member && !strstr(entry->name, FS_LOADER_FILE_NAME))
             member->text = (struct fs_span){0};
     }
@@ -192,7 +229,7 @@ static void read_tar_file(struct package *package, struct fs_path *entry,
 static bool take_tar_member(void *context, const struct fs_tar_member *member) {
     struct package *package = context;
     struct fs_path *entry = add_entry(package, member->kind, member->name, member->target);
-    if (entry && member->size && (!package->is_deb || is_payload(package, entry->name)))
+    if (entry && member->size)
         read_tar_file(package, entry, member);
     if (entry && member->kind == FS_PATH_FILE && member->target)
         add_entry(package, FS_PATH_HARD_LINK, member->target, member->name);
@@ -203,8 +240,10 @@ void fs_package_read_tar(struct fs_node *node, enum fs_tar_format format,
                          struct fs_stream *stream) {
     struct package package;
     start(&package, node);
-    package.is_deb = format == FS_TAR_DEB;
-    package.payload = package.is_deb ? "data.tar*" : NULL;
+    if (format == FS_TAR_DEB) {
+        package.payload = "data.tar*";
+        package.description = "control.tar*";
+    }
     struct fs_tar_reader reader = {take_tar_member, &package, false};
     struct fs_error error;
     if (!fs_tar_read(format, stream, &reader, &error))
@@ -281,12 +320,20 @@ static bool read_zip_members(struct package *package, fs_zip_members members,
     return true;
 }
 
-static const char *conda_payload(fs_zip_members members) {
-    static const char pattern[] = "pkg-*.tar.zst";
-    FS_EACH(member, members)
-        if (fnmatch(pattern, member->name, FNM_PATHNAME) == 0)
-            return members.count == 3 ? pattern : NULL;
-    return NULL;
+static void recognise_conda(struct package *package, fs_zip_members members) {
+    static const char payload[] = "pkg-*.tar.zst", description[] = "info-*.tar.zst";
+    size_t payloads = 0;
+    FS_EACH(member, members) {
+        if (fnmatch(payload, member->name, FNM_PATHNAME) == 0)
+            payloads++;
+        else if (fnmatch(description, member->name, FNM_PATHNAME) != 0 &&
+                 strcmp(member->name, "metadata.json") != 0)
+            return;
+    }
+    if (payloads == 1) {
+        package->payload = payload;
+        package->description = description;
+    }
 }
 
 void fs_package_read_zip(struct fs_node *node, const struct fs_source *source) {
@@ -297,7 +344,8 @@ void fs_package_read_zip(struct fs_node *node, const struct fs_source *source) {
     struct fs_error error;
     if (!fs_zip_list(source, &package.scratch, &members, &error))
         fs_node_fail(node, &error);
-    package.payload = conda_payload(members);
+    node->is_zip = true;
+    recognise_conda(&package, members);
     if (!read_zip_members(&package, members, &error))
         fs_node_fail(node, &error);
     finish(&package);

@@ -124,8 +124,11 @@ static bool decompress(struct reading reading, const struct fs_codec *codec,
 // NOLINTNEXTLINE(misc-no-recursion): bounded by go_deeper
 static bool read_rpm(struct reading reading, struct fs_stream *stream, struct fs_error *error) {
     reading.node->depth += reading.is_unpacked;
-    if (!go_deeper(reading.node, 0, error) || !fs_rpm_skip_headers(stream, error))
+    struct fs_arena *arena = reading.node->input->walk->arena;
+    struct fs_package *package = FS_NEW(arena, struct fs_package, 1);
+    if (!go_deeper(reading.node, 0, error) || !fs_rpm_read_headers(stream, arena, package, error))
         return false;
+    reading.node->package = package;
     const struct fs_codec *codec = fs_codec_of(fs_stream_peek(stream, FS_HEAD_BYTES));
     struct fs_input *input = reading.node->input;
     struct fs_stream *decoded =

@@ -21,14 +21,19 @@ struct fs_visitor {
     /* Two images share a file. `place` comes with the other's result, and needs one of its own. */
     void (*copy)(void *context, struct fs_place *place);
     void *context;
+    /* Optional: a package that is an archive, or is installed in one. */
+    void (*meet_package)(void *context, const struct fs_package *package);
+    /* Optional: an installer's list of files, in a folder on disk. */
+    void (*meet_file_list)(void *context, const char *path);
 };
 
 struct fs_walk {
     struct fs_arena *arena;
     struct fs_pool *pool;
     struct fs_visitor visitor;
-    fs_strings excludes;  /* globs */
-    const char *platform; /* os/architecture[/variant] to take from a multi-platform image */
+    fs_strings excludes;      /* globs */
+    const char *platform;     /* os/architecture[/variant] to take from a multi-platform image */
+    bool reads_only_metadata; /* the walk is for packages' descriptions, not for their binaries */
 };
 
 /* `-` is standard input. Returns when every visit has. */

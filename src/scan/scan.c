@@ -1,5 +1,7 @@
 #include "loader/compat.h"
 #include "loader/dependencies.h"
+#include "package/installed.h"
+#include "package/node.h"
 #include "scan/part.h"
 
 #include <pthread.h>
@@ -17,6 +19,7 @@ struct scan {
     struct fs_inventory inventory;
     FS_ARRAY(struct failure) failures;
     uint64_t bytes;
+    struct fs_installed installed;
 };
 
 static void visit(void *context, struct fs_place *place, const struct fs_source *source) {
@@ -50,6 +53,20 @@ static void copy(void *context, struct fs_place *place) {
     pthread_mutex_unlock(&scan->lock);
 }
 
+static void meet_package(void *context, const struct fs_package *package) {
+    struct scan *scan = context;
+    pthread_mutex_lock(&scan->lock);
+    *FS_PUSH(scan->arena, scan->inventory.packages) = package;
+    pthread_mutex_unlock(&scan->lock);
+}
+
+static void meet_file_list(void *context, const char *path) {
+    struct scan *scan = context;
+    pthread_mutex_lock(&scan->lock);
+    fs_installed_add_list(&scan->installed, path);
+    pthread_mutex_unlock(&scan->lock);
+}
+
 static int order_failures(const void *a, const void *b) {
     return strcmp(((const struct failure *)a)->problem.message,
                   ((const struct failure *)b)->problem.message);
@@ -80,17 +97,62 @@ static int order_files(const void *a, const void *b) {
     return order ? order : FS_ORDER(left->size, right->size);
 }
 
+/* The file itself if it lies on disk, or else the outermost archive that holds it. */
+static struct fs_place *place_on_disk(const struct fs_file *file) {
+    struct fs_place *place = (struct fs_place *)file->place;
+    while (place->tree && fs_node_at(place)->parent)
+        place = &fs_node_at(place)->parent->place;
+    return place;
+}
+
+/* For the files from `first` on. An archive that a package installs passes its owner on. */
+static void find_owners_on_disk(struct scan *scan, const struct fs_inventory *inventory,
+                                size_t first) {
+    FS_AUTO_ARENA struct fs_arena scratch = {0};
+    fs_disk_files files = {0};
+    for (size_t i = first; i < inventory->files.count; i++) {
+        const struct fs_file *file = inventory->files.items[i];
+        if (!file->place->package)
+            *FS_PUSH(&scratch, files) =
+                (struct fs_disk_file){place_on_disk(file), file->units.count > 0};
+    }
+    fs_installed_find_owners(&scan->installed, files);
+    for (size_t i = first; i < inventory->files.count; i++) {
+        const struct fs_file *file = inventory->files.items[i];
+        if (!file->place->package)
+            ((struct fs_place *)file->place)->package = place_on_disk(file)->package;
+    }
+}
+
+static int order_packages(const void *left, const void *right) {
+    return strcmp((*(const struct fs_package *const *)left)->path,
+                  (*(const struct fs_package *const *)right)->path);
+}
+
+static fs_packages all_packages(struct scan *scan) {
+    fs_packages packages = {0};
+    FS_EACH(package, scan->inventory.packages)
+        *FS_PUSH(scan->arena, packages) = *package;
+    FS_EACH(list, scan->installed.lists)
+        if ((*list)->package)
+            *FS_PUSH(scan->arena, packages) = (*list)->package;
+    FS_SORT(packages, order_packages);
+    return packages;
+}
+
 struct fs_inventory fs_scan(struct fs_arena *arena, fs_strings paths,
                             const struct fs_scan_options *options) {
     struct scan scan = {.arena = arena,
                         .pool = fs_pool_create(options->jobs),
                         .options = options,
                         .lock = PTHREAD_MUTEX_INITIALIZER};
-    struct fs_walk walk = {.arena = arena,
-                           .pool = scan.pool,
-                           .visitor = {fs_scan_recognises, visit, fail, copy, &scan},
-                           .excludes = options->excludes,
-                           .platform = options->platform};
+    scan.installed = (struct fs_installed){.arena = arena, .pool = scan.pool};
+    struct fs_walk walk = {
+        .arena = arena,
+        .pool = scan.pool,
+        .visitor = {fs_scan_recognises, visit, fail, copy, &scan, meet_package, meet_file_list},
+        .excludes = options->excludes,
+        .platform = options->platform};
     fs_walk_paths(&walk, paths);
     record_failures(&scan);
 
@@ -101,11 +163,17 @@ struct fs_inventory fs_scan(struct fs_arena *arena, fs_strings paths,
     FS_SORT(inventory.files, order_files);
     FS_EACH(file, inventory.files)
         (*file)->index = (size_t)(file - inventory.files.items);
+    find_owners_on_disk(&scan, &inventory, 0);
+    inventory.packages = all_packages(&scan);
     if (options->studies_host) {
+        size_t inputs = inventory.files.count;
         fs_dependencies_follow(arena, scan.pool, options, &inventory);
+        find_owners_on_disk(&scan, &inventory, inputs);
+        inventory.packages = all_packages(&scan);
         fs_compat_find_uses(&inventory);
         fs_launches_connect(arena, scan.pool, options, &inventory);
     }
+    fs_installed_deinit(&scan.installed);
     fs_pool_destroy(scan.pool);
     return inventory;
 }
