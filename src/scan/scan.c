@@ -156,7 +156,7 @@ struct fs_inventory fs_scan(struct fs_arena *arena, fs_strings paths,
     fs_walk_paths(&walk, paths);
     record_failures(&scan);
 
-    struct fs_inventory inventory = {0};
+    struct fs_inventory inventory = {.arguments = paths};
     FS_EACH(file, scan.inventory.files)
         if (!(*file)->place->superseded)
             *FS_PUSH(arena, inventory.files) = *file;
