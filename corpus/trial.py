@@ -3,7 +3,7 @@
 
 build    makes the programs; needs the conda-forge prefixes tk12.4, tk12.9 and tk13.2
 record   runs them; needs an H100, and libcudart 12 and 13 on LD_LIBRARY_PATH
-compare  checks fatscan's answers against the recording; needs neither
+compare  checks fatscan's default answers against the recording; needs neither
 """
 
 import argparse
@@ -49,9 +49,6 @@ class Unit:
 
     def object_name(self) -> str:
         return hashlib.sha256(repr(self).encode()).hexdigest()[:16] + ".o"
-
-    def is_specialised(self) -> bool:
-        return all(arch[-1] in "af" for arch in self.architectures.split())
 
 
 @dataclass(frozen=True)
@@ -318,35 +315,31 @@ def extra(ran: dict[Unit, Result]) -> str:
     return "" if hidden else "__CUDA_ARCH__ listed but not seen"
 
 
-def judge(options: argparse.Namespace, groups: list[Group], row: Any) -> str:
-    def check(*flags: str) -> Any:
-        folder = options.folder / "programs" / row["name"]
-        # --strict applies to named files only, so it needs the libraries named too.
-        paths = sorted(folder.iterdir()) if flags else [folder / "app"]
-        command = [options.fatscan, *paths, "--target", "9.0", "--driver", options.driver, *flags]
-        output = subprocess.run([*command, "--format", "json"], capture_output=True, check=False)
-        if not output.stdout:
-            sys.exit(f"{folder}: fatscan gave no report: {output.stderr.decode()}")
-        return json.loads(output.stdout)
+def default_outcome(fatscan: str, app: Path, driver: str, ran: bool) -> tuple[str, Any]:
+    """Holds the exit status under default options against the GPU, and returns the report too."""
+    command = [fatscan, str(app), "--target", "9.0", "--driver", driver, "--format", "json"]
+    output = subprocess.run(command, capture_output=True, check=False)
+    if not output.stdout:
+        sys.exit(f"{app}: fatscan gave no report: {output.stderr.decode()}")
+    report = json.loads(output.stdout)
+    if output.returncode > 1:
+        return "undecided", report
+    if (output.returncode == 0) == ran:
+        return "right", report
+    return "false alarm" if ran else "false pass", report
 
+
+def judge(options: argparse.Namespace, groups: list[Group], row: Any) -> str:
     if not row["results"]:
         return "the program crashed"
     units = [unit for unit in units_of(groups) if unit.body not in CODELESS]
     ran = {unit: Result(*result) for unit, result in zip(units, row["results"], strict=True)}
-    needs_jit = any(code for code, _ in row["without_jit"])
-    report = check()
-    if report["targets"][0]["verdict"] == "unknown":
-        return "could not tell"
-    problem = disagreement(report, ran, needs_jit)
-    if not problem:
-        return "agree"
-    # By default fatscan lets a guarded kernel or a unit for other GPUs pass as intended.
-    guarded = any(u.body in GUARDED and ran[u].code in (0, 500, 719) for u in failed_units(ran))
-    if guarded or any(unit.is_specialised() for unit in failed_units(ran)):
-        excuse = "guarded kernel" if guarded else "specialised unit"
-        problem = disagreement(check("--strict"), ran, needs_jit)
-        return f"{problem}, even with --strict" if problem else f"agree with --strict ({excuse})"
-    return problem
+    app = options.folder / "programs" / row["name"] / "app"
+    outcome, report = default_outcome(options.fatscan, app, options.driver, not failed_units(ran))
+    if outcome != "right":
+        return outcome
+    detail = disagreement(report, ran, needs_jit=any(code for code, _ in row["without_jit"]))
+    return f"right, but {detail}" if detail else outcome
 
 
 def compare(options: argparse.Namespace) -> int:
@@ -357,12 +350,12 @@ def compare(options: argparse.Namespace) -> int:
     for name, groups in programs.items():
         outcome = judge(options, groups, rows[name]) if name in rows else "not recorded"
         outcomes[outcome] += 1
-        if name in rows and not outcome.startswith("agree"):
+        if name in rows and outcome != "right":
             results = " ".join(f"{code}/{seen}" for code, seen in rows[name]["results"])
             print(f"{name}: {outcome}\n    {'; '.join(map(str, groups))}\n    GPU: {results}")
     for outcome, count in outcomes.most_common():
         print(f"{count:4}  {outcome}")
-    return 0 if all(outcome.startswith(("agree", "could not tell")) for outcome in outcomes) else 1
+    return 0 if set(outcomes) <= {"right", "undecided"} else 1
 
 
 def main() -> int:

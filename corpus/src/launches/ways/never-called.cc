@@ -1,0 +1,6 @@
+// Nothing calls the special code.
+#include "../trial.h"
+
+void work(int *out) {
+    run_general(out);
+}
