@@ -283,3 +283,12 @@ Test(cubin, program_headers_of_a_big_endian_file_must_be_whole) {
     cr_assert_null(fs_elf_open((struct fs_span){image, sizeof image - 1}, &error));
     cr_expect_str_eq(error.message, "ELF program header table at 0x34 needs 32 bytes, 31 remain");
 }
+
+Test(cubin, a_kernel_takes_parameters_only_if_its_attributes_give_them_bytes) {
+    cr_expect(cubin_read(recorded_cubin()).body.takes_parameters);
+    struct cubin_builder cubin = one_kernel();
+    cubin_section(&cubin, ".nv.info.k",
+                  (Elf64_Shdr){.sh_type = SHT_LOPROC, .sh_info = KERNEL_SECTION},
+                  FS_LITERAL("\x03\x1b\xff\x00"));
+    cr_expect_not(cubin_read_sound(&cubin).body.takes_parameters);
+}

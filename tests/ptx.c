@@ -480,3 +480,12 @@ Test(ptx, templates_are_no_modules) {
         cr_expect_eq(fs_ptx_extent(fs_span_of(templates[i]), &ran_out), 0, "%s", templates[i]);
     }
 }
+
+Test(ptx, a_kernel_takes_parameters_only_if_it_lists_some) {
+    read_sound(HEADER KERNEL("ret;"));
+    cr_expect(last_body.takes_parameters);
+    read_sound(HEADER ".entry k( /* none */ ) { ret; }");
+    cr_expect_not(last_body.takes_parameters);
+    read_sound(HEADER ".entry k { ret; }");
+    cr_expect_not(last_body.takes_parameters);
+}

@@ -8,6 +8,7 @@
 #include "base/map.h"
 #include "base/text.h"
 #include "cli/inputs.h"
+#include "cli/overwrite.h"
 #include "cli/staging.h"
 #include "commands/kernel_selection.h"
 
@@ -118,6 +119,10 @@ static bool publish(struct fs_run *run, const struct fs_extraction *extraction) 
             return FS_FAIL(&run->error, FS_CAUSE_USAGE,
                            "%s/%s exists, so nothing was written; --force replaces files",
                            extraction->folder, each->name);
+    FS_EACH(each, extraction->files)
+        if (run->options.force &&
+            !fs_may_force_over(run, fs_format(run->arena, "%s/%s", extraction->folder, each->name)))
+            return false;
     FS_EACH(each, extraction->files)
         if (!fs_staging_publish(each->image->content, each->name, run->options.force, &run->error))
             return false;

@@ -14,7 +14,9 @@ enum {
     STT_CUDA_OBJECT = 13, /* a variable in a relocatable cubin */
     STO_CUDA_MANAGED = 0x04,
     STO_CUDA_ENTRY = 0x10,
+    SHT_CUDA_INFO = SHT_LOPROC,
     ATTRIBUTE_STACK = 0x12,
+    ATTRIBUTE_PARAMETER_BYTES = 0x19,
     ATTRIBUTE_REGISTERS = 0x2f,
     /* A code section's sh_info is its symbol's index, under the register count of older cubins. */
     INFO_SYMBOL_BITS = 24,
@@ -57,6 +59,7 @@ struct reading {
     struct fs_cubin_source source;
     struct fs_sass_walker walker;
     struct fs_body *resources; /* by code section; NULL unless they are wanted */
+    bool *takes_parameters;    /* by code section */
     size_t kernels;
     uint64_t name_bytes_left;
 };
@@ -104,6 +107,28 @@ static bool read_resources(struct reading *reading, struct fs_error *error) {
     return true;
 }
 
+static bool declares_parameters(struct fs_span records) {
+    for (struct fs_cubin_attribute attribute; fs_cubin_take_attribute(&records, &attribute);)
+        if (attribute.id == ATTRIBUTE_PARAMETER_BYTES)
+            return fs_span_u16(attribute.value, 0) > 0;
+    return false;
+}
+
+/* Each function has an attribute section of its own, which names the code section in sh_info. */
+static bool *find_parameters(struct fs_cubin *cubin, size_t image_size) {
+    bool *takes_parameters = FS_NEW(&cubin->scratch, bool, cubin->sections.count);
+    /* Sections that overlap could otherwise cost the square of the file's size. */
+    size_t bytes_left = image_size;
+    FS_EACH(section, cubin->sections) {
+        if (section->type != SHT_CUDA_INFO || section->info >= cubin->sections.count ||
+            section->bytes.size > bytes_left)
+            continue;
+        bytes_left -= section->bytes.size;
+        takes_parameters[section->info] |= declares_parameters(section->bytes);
+    }
+    return takes_parameters;
+}
+
 /* Damage that hides kernels must not read as a cubin that has none. */
 static bool check_consistency(const struct reading *reading, struct fs_error *error) {
     const struct fs_cubin *cubin = reading->cubin;
@@ -148,6 +173,7 @@ static bool read_kernel(struct reading *reading, const struct fs_cubin_symbol *s
     if (reading->resources)
         body = reading->resources[symbol->section];
     body.size = saturated(symbol->size ? symbol->size : code.size);
+    body.takes_parameters = reading->takes_parameters[symbol->section];
     fs_sass_find_stub(&reading->walker, symbol, &body);
     reading->kernels++;
     reading->reader->on_kernel(reading->reader->context, name, &body);
@@ -206,6 +232,7 @@ bool fs_cubin_read(struct fs_span image, const struct fs_module_reader *reader,
                               .reader = reader,
                               .module = module,
                               .walker = fs_sass_walker_of(&cubin, module->arch.sm, image.size),
+                              .takes_parameters = find_parameters(&cubin, image.size),
                               .name_bytes_left = image.size};
     if ((reader->wants_resources && !read_resources(&reading, error)) ||
         !read_symbols(&reading, error) || !check_consistency(&reading, error))

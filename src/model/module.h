@@ -17,9 +17,12 @@ enum fs_stub {
 struct fs_body {
     uint32_t size, registers, shared, local, stack, constant;
     enum fs_stub stub;
-    /* The stub that it is, but for a way out that also does nothing. Real checking kernels look so.
+    /*
+     * What it would be without an early return that also does nothing. A stub behind a bounds
+     * check looks like this, and so does a real kernel whose whole job is to assert something.
      */
     enum fs_stub stub_past_check;
+    bool takes_parameters;
 };
 
 /* Why a compiler would refuse PTX that is well formed enough to read. */

@@ -117,14 +117,16 @@ static enum fs_ptx_item read_function(struct fs_ptx_parse *parse, struct fs_span
         }
         if (fs_span_is(token, ";"))
             return FS_PTX_ITEM_READ;
-        if (fs_span_is(token, "("))
+        if (fs_span_is(token, "(")) {
+            function.takes_parameters = !fs_span_is(fs_ptx_peek(lexer), ")");
             fs_ptx_skip_past(lexer, ')');
-        else if (fs_span_is(token, ".pragma"))
+        } else if (fs_span_is(token, ".pragma")) {
             fs_ptx_skip_past(lexer, ';');
-        else if (is_directive(token) && parse->features)
+        } else if (is_directive(token) && parse->features) {
             fs_ptx_check_word(parse, token);
-        else if (!function.name.size && is_name(token))
+        } else if (!function.name.size && is_name(token)) {
             add_link_name(parse, function.is_kernel ? NULL : names, function.name = token);
+        }
     }
     size_t body_start = lexer->at;
     if (!read_body(parse))

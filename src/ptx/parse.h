@@ -10,7 +10,7 @@ struct fs_ptx_function {
     struct fs_span name;
     struct fs_span body; /* after the opening brace, with the closing one */
     size_t size;         /* from .entry or .func on */
-    bool is_kernel;
+    bool is_kernel, takes_parameters;
     unsigned outcomes; /* what a call can lead to; 0 until stubs.c has worked it out */
 };
 

@@ -216,7 +216,9 @@ struct fs_body fs_ptx_body_of(struct fs_ptx_function *kernel, const struct fs_ma
         else if (--count)
             absorb(&stack[count - 1], walk->function->outcomes, stack[count - 1].call_guarded);
     }
-    struct fs_body body = {.size = (uint32_t)kernel->size, .stub = stub_for(kernel->outcomes)};
+    struct fs_body body = {.size = (uint32_t)kernel->size,
+                           .stub = stub_for(kernel->outcomes),
+                           .takes_parameters = kernel->takes_parameters};
     if (!body.stub)
         body.stub_past_check = stub_for(kernel->outcomes & ~(unsigned)(RETURNS | EXITS));
     return body;
