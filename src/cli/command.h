@@ -43,6 +43,9 @@ struct fs_command {
     enum fs_exit (*run)(struct fs_run *run);
 };
 
+/* Its own groups of options, and those that come with them. */
+unsigned fs_command_groups(const struct fs_command *command);
+
 /* Ends in NULL; the first is check, the default. */
 extern const struct fs_command *const fs_commands[];
 

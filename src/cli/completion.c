@@ -7,7 +7,7 @@ static const char *gpu_words(struct fs_arena *arena) {
     fs_strings words = {0};
     FS_EACH(architecture, fs_architectures)
         *FS_PUSH(arena, words) = fs_copy(arena, FS_CAPABILITY_TEXT(architecture->sm));
-    *FS_PUSH(arena, words) = "local";
+    *FS_PUSH(arena, words) = "local declared";
     return fs_join(arena, words, " ");
 }
 

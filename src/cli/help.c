@@ -1,5 +1,10 @@
 #include "cli/command.h"
 
+unsigned fs_command_groups(const struct fs_command *command) {
+    unsigned groups = command->option_groups | FS_OPTIONS_COMMON;
+    return groups & FS_OPTIONS_INPUT ? groups | FS_OPTIONS_PIP : groups;
+}
+
 fs_strings fs_command_formats(struct fs_arena *arena, const struct fs_command *command) {
     fs_strings formats = {0};
     for (enum fs_format format = 0; format < FS_FORMAT_COUNT; format++)
@@ -12,7 +17,7 @@ const struct fs_option *fs_next_option(const struct fs_command *command,
                                        const struct fs_option *option) {
     for (option = option ? option + 1 : fs_option_table; option < fs_option_table + fs_option_count;
          option++)
-        if (option->group & (command->option_groups | FS_OPTIONS_COMMON))
+        if (option->group & fs_command_groups(command))
             return option;
     return NULL;
 }
@@ -28,7 +33,7 @@ const char *fs_option_help(struct fs_arena *arena, const struct fs_command *comm
 static void print_options(struct fs_page *page, const struct fs_command *command) {
     fs_page_markup(page, "\nOptions:\n");
     for (const struct fs_option *option = NULL; (option = fs_next_option(command, option));)
-        fs_page_line(page, "  %-3s %-22s %s",
+        fs_page_line(page, "  %-3s %-24s %s",
                      option->letter ? fs_format(page->arena, "-%c,", option->letter) : "",
                      fs_format(page->arena, "--%s %s", option->name, option->value ?: ""),
                      fs_option_help(page->arena, command, option));

@@ -1,11 +1,10 @@
 #include "cli/inputs.h"
 
-#include <stdio.h>
-#include <sys/stat.h>
-#include <time.h>
-#include <unistd.h>
+#include "cli/config.h"
+#include "cli/fetch.h"
+#include "cli/progress.h"
 
-enum { QUIET_MILLISECONDS = 700, REDRAW_MILLISECONDS = 100, PROGRESS_NAME_BYTES = 40 };
+#include <sys/stat.h>
 
 static bool read_fail_on(struct fs_run *run, struct fs_request *request) {
     enum level { ERROR, WARNING, JIT };
@@ -38,28 +37,6 @@ bool fs_run_request(struct fs_run *run, struct fs_request *request) {
            fs_targets_add_all(run->arena, options->driver, &request->targets, &run->error);
 }
 
-static struct {
-    int64_t next_draw;
-    bool drawn;
-} progress;
-
-static int64_t milliseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
-static void draw_progress(size_t files, uint64_t bytes, const char *path) {
-    if (milliseconds() < progress.next_draw)
-        return;
-    progress.next_draw = milliseconds() + REDRAW_MILLISECONDS;
-    progress.drawn = true;
-    FS_AUTO_ARENA struct fs_arena arena = {0};
-    fprintf(stderr, "\r\033[K%s, %s: %s", fs_counted(&arena, files, "file"),
-            fs_size_text(&arena, bytes),
-            fs_printable(&arena, fs_format(&arena, "%.*s", PROGRESS_NAME_BYTES, basename(path))));
-}
-
 /* A slip here would otherwise pass, with the libraries unchecked. */
 static bool find_library_paths(struct fs_run *run, fs_strings *folders) {
     *folders = fs_split(run->arena, fs_join(run->arena, run->options.library_paths, ":"), ":");
@@ -70,23 +47,70 @@ static bool find_library_paths(struct fs_run *run, fs_strings *folders) {
     return true;
 }
 
-bool fs_run_scan(struct fs_run *run, fs_strings paths, struct fs_scan_options options,
-                 struct fs_inventory *inventory) {
-    if (!paths.count)
+static void cut_folder(const char **path, const char *folder) {
+    if (*path && fs_span_starts(fs_span_of(*path), fs_span_of(folder)))
+        *path += strlen(folder) + strlen("/");
+}
+
+/*
+ * Reports name a download by its file's name, since its folder is gone when the run ends. What
+ * could not be downloaded becomes a file with a problem, as a missing path does.
+ */
+static void account_for_downloads(struct fs_arena *arena, const struct fs_inputs *inputs,
+                                  struct fs_inventory *inventory) {
+    FS_EACH(package, inventory->packages)
+        cut_folder(&((struct fs_package *)*package)->path, inputs->download_folder);
+    FS_EACH(file, inventory->files) {
+        struct fs_place *place = (struct fs_place *)(*file)->place;
+        cut_folder(&place->path, inputs->download_folder);
+        if (place->tree)
+            cut_folder(&place->tree->path, inputs->download_folder);
+    }
+    FS_EACH(unfetched, inputs->unfetched) {
+        struct fs_place *place = FS_NEW(arena, struct fs_place, 1);
+        *place = (struct fs_place){.path = unfetched->place,
+                                   .inner = unfetched->place,
+                                   .argument = inputs->paths.count,
+                                   .named = true};
+        struct fs_file *file = FS_NEW(arena, struct fs_file, 1);
+        *file = (struct fs_file){.place = place, .index = inventory->files.count};
+        *FS_PUSH(arena, file->problems) =
+            (struct fs_problem){unfetched->error.cause, fs_copy(arena, unfetched->error.message)};
+        *FS_PUSH(arena, inventory->files) = file;
+    }
+}
+
+static bool scan_silently(struct fs_run *run, const struct fs_inputs *inputs,
+                          struct fs_scan_options options, struct fs_inventory *inventory) {
+    if (!inputs->paths.count && !inputs->download_folder)
         return FS_FAIL(&run->error, FS_CAUSE_USAGE, "name a file, folder, package or image");
     if (!fs_option_number("jobs", run->options.jobs, &options.jobs, &run->error) ||
         !find_library_paths(run, &options.library_paths))
         return false;
     options.excludes = run->options.excludes;
+    options.names_left_out = fs_config_chose_excludes(run);
     options.platform = run->options.platform;
-    options.on_progress = isatty(STDERR_FILENO) ? draw_progress : NULL;
-    progress.next_draw = milliseconds() + QUIET_MILLISECONDS;
-    *inventory = fs_scan(run->arena, paths, &options);
-    if (progress.drawn)
-        fputs("\r\033[K", stderr);
+    options.on_progress = fs_progress_begin() ? fs_progress_of_scan : NULL;
+    *inventory = fs_scan(run->arena, inputs->paths, &options);
+    fs_progress_end();
+    if (inputs->download_folder)
+        account_for_downloads(run->arena, inputs, inventory);
+    return true;
+}
+
+static void complain_of_problems(const struct fs_inventory *inventory) {
     FS_EACH(file, inventory->files)
         FS_EACH(problem, (*file)->problems)
             fs_complain("%s: %s", (*file)->place->path, problem->message);
+}
+
+bool fs_run_scan(struct fs_run *run, fs_strings paths, struct fs_scan_options options,
+                 struct fs_inventory *inventory) {
+    struct fs_inputs inputs = {.paths = paths};
+    if ((fs_names_requirements(run, paths) && !fs_fetch_alone(run, &inputs)) ||
+        !scan_silently(run, &inputs, options, inventory))
+        return false;
+    complain_of_problems(inventory);
     return true;
 }
 
@@ -94,17 +118,34 @@ static void complain_of_no_code(void) {
     fs_complain("no input has CUDA device code; --allow-empty accepts that");
 }
 
-bool fs_run_check(struct fs_run *run, fs_strings paths, const struct fs_request *request,
-                  struct fs_report *report) {
+bool fs_run_check_silently(struct fs_run *run, const struct fs_inputs *inputs,
+                           const struct fs_request *request, struct fs_report *report) {
+    struct fs_request *asked = FS_NEW(run->arena, struct fs_request, 1);
+    *asked = *request;
+    asked->remarks = (fs_strings){0};
+    FS_EACH(remark, request->remarks)
+        *FS_PUSH(run->arena, asked->remarks) = *remark;
+    FS_EACH(remark, inputs->remarks)
+        *FS_PUSH(run->arena, asked->remarks) = *remark;
     struct fs_scan_options options = {
-        .opening = fs_check_opening(request),
+        .opening = fs_check_opening(asked),
         .studies_host = true,
         .follows_dependencies = !run->options.no_deps,
     };
     struct fs_inventory inventory;
-    if (!fs_run_scan(run, paths, options, &inventory))
+    if (!scan_silently(run, inputs, options, &inventory))
         return false;
-    *report = fs_check(run->arena, &inventory, request);
+    *report = fs_check(run->arena, &inventory, asked);
+    return true;
+}
+
+bool fs_run_check(struct fs_run *run, fs_strings paths, const struct fs_request *request,
+                  struct fs_report *report) {
+    if (!(fs_names_requirements(run, paths)
+              ? fs_fetch_and_check(run, paths, request, report)
+              : fs_run_check_silently(run, &(struct fs_inputs){.paths = paths}, request, report)))
+        return false;
+    complain_of_problems(&report->inventory);
     if (report->empty)
         complain_of_no_code();
     return true;

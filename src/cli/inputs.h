@@ -4,6 +4,16 @@
 
 #include "cli/command.h"
 #include "judge/check.h"
+#include "pip/requirements.h"
+
+/* What a scan reads. All but the paths is set only where pip was asked for some of them. */
+struct fs_inputs {
+    fs_strings paths;
+    const char *download_folder;
+    fs_strings dependencies; /* the paths that no requirement names itself */
+    fs_unfetched_list unfetched;
+    fs_strings remarks; /* for the report */
+};
 
 /* These leave their failure in run->error. */
 
@@ -13,6 +23,8 @@ bool fs_run_targets(struct fs_run *run, fs_targets *targets);
 /* Targets, --toolkit, --host and the gate's options. Without targets it is a survey. */
 bool fs_run_request(struct fs_run *run, struct fs_request *request);
 
+/* These two also take pip:REQUIREMENT for a path, and only a check fetches its dependencies. */
+
 /* Scans with the run's input options added to `options`, and prints what could not be read. */
 bool fs_run_scan(struct fs_run *run, fs_strings paths, struct fs_scan_options options,
                  struct fs_inventory *inventory);
@@ -20,6 +32,10 @@ bool fs_run_scan(struct fs_run *run, fs_strings paths, struct fs_scan_options op
 /* Scans and checks. The report refers to the request. */
 bool fs_run_check(struct fs_run *run, fs_strings paths, const struct fs_request *request,
                   struct fs_report *report);
+
+/* The same for files that are at hand. It prints nothing but its progress. */
+bool fs_run_check_silently(struct fs_run *run, const struct fs_inputs *inputs,
+                           const struct fs_request *request, struct fs_report *report);
 
 enum fs_exit fs_outcome_exit(enum fs_outcome outcome);
 

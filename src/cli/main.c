@@ -15,6 +15,7 @@ extern const struct fs_command fs_list_command;
 extern const struct fs_command fs_kernels_command;
 extern const struct fs_command fs_extract_command;
 extern const struct fs_command fs_diff_command;
+extern const struct fs_command fs_find_command;
 extern const struct fs_command fs_plan_command;
 extern const struct fs_command fs_doctor_command;
 extern const struct fs_command fs_explain_command;
@@ -23,9 +24,19 @@ extern const struct fs_command fs_completion_command;
 extern const struct fs_command fs_manual_command;
 
 const struct fs_command *const fs_commands[] = {
-    &fs_check_command, &fs_list_command,       &fs_kernels_command, &fs_extract_command,
-    &fs_diff_command,  &fs_plan_command,       &fs_doctor_command,  &fs_explain_command,
-    &fs_gpus_command,  &fs_completion_command, &fs_manual_command,  NULL,
+    &fs_check_command,
+    &fs_list_command,
+    &fs_kernels_command,
+    &fs_extract_command,
+    &fs_diff_command,
+    &fs_find_command,
+    &fs_plan_command,
+    &fs_doctor_command,
+    &fs_explain_command,
+    &fs_gpus_command,
+    &fs_completion_command,
+    &fs_manual_command,
+    NULL,
 };
 
 enum { LARGEST_HEAP_BLOCK_BYTES = 2 << 20 };
@@ -71,7 +82,7 @@ int main(int count, char **arguments) {
     const struct fs_command *named = count > 1 ? command_named(arguments[1]) : NULL;
     struct fs_run run = {.command = named ?: &fs_check_command, .arena = &arena};
     int skipped = named != NULL;
-    if (!fs_options_parse(&arena, run.command->option_groups | FS_OPTIONS_COMMON, count - skipped,
+    if (!fs_options_parse(&arena, fs_command_groups(run.command), count - skipped,
                           arguments + skipped, &run.options, &run.error))
         return (int)fs_give_up(&run);
     if (run.options.help)

@@ -12,9 +12,9 @@
 
 const struct fs_option fs_option_table[] = {
     {"target", 't', FS_OPTIONS_TARGETS, LIST(targets, "GPUS"),
-     "8.6, sm_86, T4, ampere, p5.48xlarge, T4@535, local; lists of them"},
+     "8.6, sm_86, T4, ampere, p5.48xlarge, T4@535, local, declared; lists"},
     {"fleet", 0, FS_OPTIONS_TARGETS, LIST(fleets, "FILE"),
-     "nvidia-smi's CSV from any number of hosts, or a target a line"},
+     "nvidia-smi's CSV, kubectl's nodes, sinfo's GRES, or a target a line"},
     {"driver", 0, FS_OPTIONS_TARGETS, TEXT(driver, "VERSION"),
      "535, 535.104.05 or 12.2; otherwise the newest for each GPU"},
     {"toolkit", 0, FS_OPTIONS_PLATFORM, TEXT(toolkit, "VERSION"),
@@ -50,8 +50,20 @@ const struct fs_option fs_option_table[] = {
     {"exclude", 0, FS_OPTIONS_INPUT, LIST(excludes, "GLOB"),
      "leave out matching files in folders and packages"},
     {"platform", 0, FS_OPTIONS_INPUT, TEXT(platform, "OS/ARCH"),
-     "which image to take from a multi-platform index"},
+     "the platform of an image, or of pip's wheels: linux/arm64"},
     {"jobs", 'j', FS_OPTIONS_INPUT, TEXT(jobs, "N"), "threads; otherwise one for each processor"},
+    {"requirement", 'r', FS_OPTIONS_REQUIREMENTS, LIST(requirement_files, "FILE"),
+     "download and check what this requirements file names"},
+    {"index-url", 0, FS_OPTIONS_PIP, LIST(index_urls, "URL"), "for pip: use this index instead"},
+    {"extra-index-url", 0, FS_OPTIONS_PIP, LIST(extra_index_urls, "URL"),
+     "for pip: use this index as well"},
+    {"find-links", 0, FS_OPTIONS_PIP, LIST(find_links, "DIR"),
+     "for pip: also take wheels from this folder or page"},
+    {"python-version", 0, FS_OPTIONS_PIP, TEXT(python_version, "VERSION"),
+     "for pip: take wheels for this Python, such as 3.12"},
+    {"pre", 0, FS_OPTIONS_PIP, FLAG(prereleases), "for pip: take pre-releases too"},
+    {"cache-size", 0, FS_OPTIONS_PIP, TEXT(cache_size, "SIZE"),
+     "for pip: keep this much of the wheels; otherwise 10GB"},
     {"config", 0, FS_OPTIONS_CONFIG, TEXT(config, "FILE"),
      "settings and ignore entries; otherwise ./.fatscan.yaml"},
     {"no-config", 0, FS_OPTIONS_CONFIG, FLAG(no_config), "do not read ./.fatscan.yaml"},
@@ -128,6 +140,8 @@ fs_strings fs_options_paths_read(struct fs_arena *arena, const struct fs_options
     FS_EACH(path, options->operands)
         *FS_PUSH(arena, paths) = *path;
     FS_EACH(path, options->fleets)
+        *FS_PUSH(arena, paths) = *path;
+    FS_EACH(path, options->requirement_files)
         *FS_PUSH(arena, paths) = *path;
     if (options->config)
         *FS_PUSH(arena, paths) = options->config;

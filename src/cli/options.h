@@ -22,6 +22,8 @@ enum fs_option_group {
     FS_OPTIONS_PLAN = 1 << 11,
     FS_OPTIONS_CONFIG = 1 << 12,
     FS_OPTIONS_DIFF = 1 << 13,
+    FS_OPTIONS_PIP = 1 << 14, /* every command that takes FS_OPTIONS_INPUT takes these too */
+    FS_OPTIONS_REQUIREMENTS = 1 << 15,
 };
 
 struct fs_options {
@@ -44,6 +46,9 @@ struct fs_options {
     const char *sort, *top, *kind;
     fs_strings directories;
     bool force, minimal;
+    fs_strings requirement_files, index_urls, extra_index_urls, find_links;
+    const char *python_version, *cache_size;
+    bool prereleases;
 };
 
 enum fs_option_type { FS_OPTION_FLAG, FS_OPTION_TEXT, FS_OPTION_LIST };
@@ -64,7 +69,7 @@ extern const size_t fs_option_count;
 bool fs_options_parse(struct fs_arena *arena, unsigned groups, int count, char **arguments,
                       struct fs_options *options, struct fs_error *error);
 
-/* The operands, the fleet files and the configuration file. */
+/* The operands, the fleet and requirements files, and the configuration file. */
 fs_strings fs_options_paths_read(struct fs_arena *arena, const struct fs_options *options);
 
 /* Sets a flag or a text, or adds to a list. */

@@ -1,0 +1,262 @@
+/*
+ * pip does not download a wheel that is already in its destination, so the cache's wheels are put
+ * there first. A name alone proves nothing: two indexes may have different files of one name, and
+ * a nightly build replaces its file. So a cached wheel counts only if pip checked its hash.
+ */
+#include "pip/download.h"
+
+#include "base/limits.h"
+#include "base/map.h"
+#include "io/whole.h"
+#include "pip/log.h"
+#include "pip/names.h"
+#include "pip/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MOST_COMPLAINTS = 8 };
+
+/* One run of pip. */
+struct attempt {
+    const struct fs_pip *pip;
+    const char *downloading; /* a file's name, or NULL */
+    fs_strings complaints;   /* what pip printed from its first error on */
+    const char *last_line;
+    enum fs_pip_ending ending;
+    struct fs_buffer log_text;
+    struct fs_pip_log log;
+};
+
+static const char *in_folder(const struct fs_pip *pip, const char *folder, const char *name) {
+    return fs_format(pip->arena, "%s/%s", folder, name);
+}
+
+/* pip writes a download to a temporary folder of its own, under the file's name. */
+static void tell_progress(const struct attempt *attempt) {
+    FS_AUTO_ARENA struct fs_arena arena = {0};
+    const char *scratch = attempt->pip->cache->scratch;
+    fs_strings folders = fs_folder_names(&arena, scratch, "pip-*");
+    struct stat status;
+    FS_EACH(folder, folders)
+        if (stat(fs_format(&arena, "%s/%s/%s", scratch, *folder, attempt->downloading), &status) ==
+            0)
+            attempt->pip->on_progress((uint64_t)status.st_size);
+}
+
+static void on_line(void *context, const char *line) {
+    struct attempt *attempt = context;
+    struct fs_arena *arena = attempt->pip->arena;
+    if (!line) {
+        if (attempt->downloading && attempt->pip->on_progress)
+            tell_progress(attempt);
+        return;
+    }
+    line += strspn(line, " ");
+    struct fs_span rest = fs_span_of(line);
+    if (!rest.size)
+        return;
+    attempt->last_line = fs_copy(arena, line);
+    if (fs_take_literal(&rest, "Downloading ") && !fs_span_has(rest, FS_LITERAL(".metadata"))) {
+        attempt->downloading = fs_address_file_name(arena, fs_take_until(&rest, " ("));
+        struct fs_span size = fs_take_until(&rest, ")");
+        if (attempt->pip->on_download)
+            attempt->pip->on_download(attempt->downloading, fs_copy_n(arena, size.data, size.size));
+    } else if (attempt->complaints.count < MOST_COMPLAINTS &&
+               (fs_take_any_case(&rest, "error: ") || attempt->complaints.count)) {
+        *FS_PUSH(arena, attempt->complaints) = fs_copy_n(arena, rest.data, rest.size);
+    }
+}
+
+/* The byte-order mark keeps pip from reading the file in the locale's encoding. */
+static bool add_list(const struct fs_pip *pip, const char *option, fs_strings lines,
+                     fs_strings *arguments, struct fs_error *error) {
+    if (!lines.count)
+        return true;
+    const char *path = fs_format(pip->arena, "%s/%ss.txt", pip->cache->scratch, option);
+    *FS_PUSH(pip->arena, *arguments) = fs_format(pip->arena, "--%s=%s", option, path);
+    const char *text =
+        fs_format(pip->arena, FS_BYTE_ORDER_MARK "%s\n", fs_join(pip->arena, lines, " \n"));
+    int fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    bool written = fd >= 0 && fs_write_all(fd, fs_span_of(text));
+    return (fd >= 0 && close(fd) == 0 && written) ||
+           FS_FAIL(error, FS_CAUSE_UNREADABLE, "cannot write %s: %s", path, strerror(errno));
+}
+
+static bool make_arguments(const struct fs_pip *pip, const struct fs_pip_order *order,
+                           bool with_dependencies, fs_strings *arguments, struct fs_error *error) {
+    struct fs_arena *arena = pip->arena;
+    /* pip's own cache has no bound, and would hold every wheel a second time. */
+    *arguments = fs_split(arena,
+                          "download --only-binary=:all: --no-cache-dir --progress-bar=off "
+                          "--no-color --disable-pip-version-check",
+                          " ");
+    *FS_PUSH(arena, *arguments) = fs_format(arena, "--dest=%s", pip->cache->wheels);
+    *FS_PUSH(arena, *arguments) = fs_format(arena, "--log=%s/log", pip->cache->scratch);
+    if (!with_dependencies)
+        *FS_PUSH(arena, *arguments) = "--no-deps";
+    FS_EACH(option, pip->options)
+        *FS_PUSH(arena, *arguments) = *option;
+    fs_strings lines = {0};
+    FS_EACH(setting, order->settings)
+        *FS_PUSH(arena, lines) = *setting;
+    FS_EACH(requirement, order->requirements)
+        if (!requirement->is_typed)
+            *FS_PUSH(arena, lines) = requirement->text;
+    if (!add_list(pip, "requirement", lines, arguments, error) ||
+        !add_list(pip, "constraint", order->constraints, arguments, error))
+        return false;
+    *FS_PUSH(arena, *arguments) = "--";
+    FS_EACH(requirement, order->requirements)
+        if (requirement->is_typed)
+            *FS_PUSH(arena, *arguments) = requirement->text;
+    return true;
+}
+
+static bool run_attempt(struct attempt *attempt, fs_strings arguments, struct fs_error *error) {
+    const struct fs_pip *pip = attempt->pip;
+    const char *log = in_folder(pip, pip->cache->scratch, "log");
+    unlink(log);
+    struct fs_pip_process process = {arguments, pip->cache->scratch, on_line, attempt};
+    if (!fs_pip_run(pip->arena, &process, &attempt->ending, error))
+        return false;
+    /* pip writes no log when it refuses its arguments. */
+    if (!fs_file_read(log, FS_LIMIT_INDEX_BYTES, &attempt->log_text, error) &&
+        attempt->ending == FS_PIP_SUCCEEDED)
+        return FS_FAIL_AT(error, "pip's log");
+    attempt->log = fs_pip_log_read(pip->arena, fs_buffer_span(&attempt->log_text));
+    return true;
+}
+
+/* What the log says of the files of one project. */
+struct candidates {
+    const struct fs_logged_wheel *chosen;
+    size_t found_there;
+};
+
+static void group_by_project(const struct attempt *attempt, struct fs_map *projects) {
+    struct fs_arena *arena = attempt->pip->arena;
+    FS_EACH(each, attempt->log.wheels) {
+        const struct fs_logged_wheel *wheel = *each;
+        if (!wheel->is_saved && !wheel->was_there)
+            continue;
+        void **slot = fs_map_slot(projects, fs_span_of(fs_wheel_project(arena, wheel->name)));
+        struct candidates *candidates = *slot = *slot ?: FS_NEW(arena, struct candidates, 1);
+        candidates->found_there += wheel->was_there;
+        if (!candidates->chosen || wheel->is_saved)
+            candidates->chosen = wheel;
+    }
+}
+
+/*
+ * Removes the files that leave pip's answer in doubt: cached ones that it took on trust, and
+ * several versions of one project that it tried, since the log does not say which it kept.
+ */
+static bool withdraw_doubtful(const struct attempt *attempt, const struct fs_map *projects,
+                              struct fs_map *from_cache) {
+    const struct fs_pip *pip = attempt->pip;
+    bool withdrew = false;
+    FS_EACH(each, attempt->log.wheels) {
+        const struct fs_logged_wheel *wheel = *each;
+        if (wheel->is_saved)
+            *fs_map_slot(from_cache, fs_span_of(wheel->name)) = NULL;
+        if (!wheel->was_there || wheel->is_saved)
+            continue;
+        const struct candidates *candidates =
+            fs_map_get(projects, fs_span_of(fs_wheel_project(pip->arena, wheel->name)));
+        if ((fs_map_get(from_cache, fs_span_of(wheel->name)) &&
+             !fs_logged_wheel_is_verified(wheel)) ||
+            (candidates->found_there > 1 && !candidates->chosen->is_saved))
+            withdrew |= unlink(in_folder(pip, pip->cache->wheels, wheel->name)) == 0;
+    }
+    return withdrew;
+}
+
+static bool explain_failure(const struct attempt *attempt, struct fs_download *download,
+                            struct fs_error *error) {
+    struct fs_arena *arena = attempt->pip->arena;
+    const struct fs_pip_log *log = &attempt->log;
+    if (attempt->ending == FS_PIP_WOULD_BUILD)
+        return FS_FAIL(error, FS_CAUSE_UNSUPPORTED,
+                       "pip was stopped before it built %s, since a build runs the package's code",
+                       fs_without_credentials(arena, log->last_collected ?: "a package"));
+    if (log->missing) {
+        download->missing = fs_project_name(arena, log->missing);
+        download->other_wheels_exist = log->versions_on_offer != NULL;
+        fs_pip_log_explain(arena, log, fs_buffer_span(&attempt->log_text), error);
+        return false;
+    }
+    const char *said = attempt->complaints.count ? fs_join(arena, attempt->complaints, " ")
+                                                 : attempt->last_line ?: "it gave no reason";
+    if (fs_span_starts(fs_span_of(attempt->last_line ?: ""), FS_LITERAL("EOFError")))
+        said = "the index asks for a password; give it in pip's configuration, .netrc or keyring";
+    return FS_FAIL(error, FS_CAUSE_UNREADABLE, "pip failed: %s",
+                   fs_without_credentials(arena, said));
+}
+
+static int order_texts(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static bool collect(const struct attempt *attempt, const struct fs_map *projects,
+                    struct fs_download *download, struct fs_error *error) {
+    const struct fs_pip *pip = attempt->pip;
+    fs_strings worth_keeping = {0};
+    FS_EACH(project, attempt->log.projects) {
+        const struct candidates *candidates = fs_map_get(projects, fs_span_of(*project));
+        const char *path =
+            candidates ? in_folder(pip, pip->cache->wheels, candidates->chosen->name) : NULL;
+        struct stat status;
+        if (!path || stat(path, &status) != 0)
+            return FS_FAIL(error, FS_CAUSE_UNREADABLE, "pip left no wheel of %s", *project);
+        *FS_PUSH(pip->arena, download->wheels) = path;
+        download->bytes += (uint64_t)status.st_size;
+        if (fs_logged_wheel_is_verified(candidates->chosen))
+            *FS_PUSH(pip->arena, worth_keeping) = candidates->chosen->name;
+    }
+    FS_SORT(download->wheels, order_texts);
+    fs_wheel_cache_keep(pip->cache, worth_keeping);
+    return download->wheels.count || !projects->root ||
+           FS_FAIL(error, FS_CAUSE_UNREADABLE, "pip did not say which wheels it chose");
+}
+
+/* What stays in the folder is trusted by the next download, so only this one's choice may stay. */
+static void remove_unchosen(const struct fs_pip *pip, fs_strings offered, fs_strings chosen) {
+    FS_EACH(name, offered) {
+        const char *path = in_folder(pip, pip->cache->wheels, *name);
+        if (!chosen.count || !bsearch(&path, chosen.items, chosen.count, sizeof path, order_texts))
+            unlink(path);
+    }
+}
+
+bool fs_pip_download(const struct fs_pip *pip, const struct fs_pip_order *order,
+                     bool with_dependencies, struct fs_download *download, struct fs_error *error) {
+    *download = (struct fs_download){0};
+    fs_strings arguments;
+    if (!make_arguments(pip, order, with_dependencies, &arguments, error))
+        return false;
+    fs_strings offered = fs_wheel_cache_offer(pip->cache);
+    FS_AUTO_MAP struct fs_map from_cache = {0};
+    FS_EACH(name, offered)
+        *fs_map_slot(&from_cache, fs_span_of(*name)) = name;
+    bool succeeded = false;
+    /* Each further round has fewer files to doubt. */
+    for (bool again = true; again;) {
+        struct attempt attempt = {.pip = pip};
+        FS_AUTO_MAP struct fs_map projects = {0};
+        download->pip_ran = run_attempt(&attempt, arguments, error);
+        download->index_failure = attempt.log.unreachable;
+        group_by_project(&attempt, &projects);
+        again = download->pip_ran && withdraw_doubtful(&attempt, &projects, &from_cache);
+        if (download->pip_ran && !again)
+            succeeded = attempt.ending == FS_PIP_SUCCEEDED
+                            ? collect(&attempt, &projects, download, error)
+                            : explain_failure(&attempt, download, error);
+        fs_buffer_deinit(&attempt.log_text);
+    }
+    remove_unchosen(pip, offered, download->wheels);
+    return succeeded;
+}
