@@ -287,6 +287,8 @@ static bool read_line(struct reader *reader, const char *line) {
     if (has_control_character(fs_span_of(line)))
         return FS_FAIL(&reader->error, FS_CAUSE_USAGE, "the line holds a control character");
     const char *options = *line == '-' ? line : strstr(line, " -") ?: line + size;
+    while (options > line && isblank((unsigned char)options[-1]))
+        options--;
     struct fs_pip_requirement requirement = {
         .text = fs_copy_n(reader->arena, line, (size_t)(options - line)), .place = reader->place};
     FS_AUTO_BUFFER struct fs_buffer text = {0};
