@@ -54,7 +54,9 @@ def add(arguments: list[str]) -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("name")
     parser.add_argument("version")
-    parser.add_argument("--case", type=lambda name: Path(__file__).parents[2] / "corpus/cases" / name)
+    parser.add_argument(
+        "--case", type=lambda name: Path(__file__).parents[2] / "corpus/cases" / name
+    )
     parser.add_argument("--needs", action="append", default=[])
     parser.add_argument("--tag", default="py3-none-any")
     parser.add_argument("--source", action="store_true")
