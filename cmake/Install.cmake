@@ -24,6 +24,29 @@ if(NOT CMAKE_CROSSCOMPILING AND NOT FATSCAN_SANITIZE)
   install_written(_fatscan zsh/site-functions completion zsh)
 endif()
 
+# The libraries' licences, and the object code with which a user can link other versions of them.
+# The LGPL asks for both.
+if(NOT FATSCAN_SANITIZE)
+  set(notices ${PROJECT_BINARY_DIR}/third-party)
+  foreach(library IN LISTS fatscan_libraries)
+    if(library MATCHES "^dependency::")
+      get_target_property(file ${library} IMPORTED_LOCATION)
+      list(APPEND library_files ${file})
+    endif()
+  endforeach()
+  set(write_notices ${PROJECT_SOURCE_DIR}/packaging/notices.sh)
+  add_custom_command(OUTPUT ${notices}/relink.sh VERBATIM
+                     COMMAND bash ${write_notices} ${notices} ${library_files}
+                     DEPENDS ${write_notices} packaging/third-party.md ${library_files})
+  add_custom_target(notices ALL DEPENDS ${notices}/relink.sh)
+  set(objects ${PROJECT_BINARY_DIR}/fatscan-objects.a)
+  add_custom_command(TARGET fatscan POST_BUILD BYPRODUCTS ${objects} VERBATIM COMMAND_EXPAND_LISTS
+                     COMMAND ${CMAKE_COMMAND} -E copy $<TARGET_FILE:fatscan_core> ${objects}
+                     COMMAND ${CMAKE_AR} qs ${objects} $<TARGET_OBJECTS:fatscan>)
+  install(DIRECTORY ${notices} DESTINATION ${data_directory}/doc/fatscan)
+  install(FILES ${objects} DESTINATION ${data_directory}/doc/fatscan/third-party)
+endif()
+
 include(CMakePackageConfigHelpers)
 set(package_directory ${CMAKE_INSTALL_DATADIR}/cmake/fatscan)
 configure_package_config_file(packaging/fatscanConfig.cmake.in fatscanConfig.cmake

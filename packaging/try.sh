@@ -26,7 +26,22 @@ try_prefix() {
     if grep -q 'warning:' output; then return 1; fi
     try_completion "$1/share"
     try_cmake_package "$1"
+    try_notices "$1/share/doc/fatscan/third-party"
     echo "ok: $1"
+}
+
+# The linker's map says what went into the program, whatever the build believes. The compiler's and
+# the C library's start-up code ask for no notice.
+try_notices() {
+    local linked
+    mapfile -t linked < <(grep -oE '^/[^ (]+\.a\(' link.map | tr -d '(' | sort -u |
+        grep -vE '/lib(gcc|c_nonshared|fatscan_core)\.a$')
+    ((${#linked[@]}))
+    exits 0 "$root/packaging/check-notices.sh" "$1" "${linked[@]}"
+    exits 1 "$root/packaging/check-notices.sh" "$1" libunheard.a
+    rm -f fatscan
+    exits 0 sh "$1/relink.sh"
+    exits 0 ./fatscan app --target 6.1
 }
 
 try_completion() {
@@ -58,7 +73,7 @@ END
     exits 2 cmake --build user/build
 }
 
-exits 0 "$root/scripts/build.sh" "$work/build"
+LDFLAGS=-Wl,-Map=$work/link.map exits 0 "$root/scripts/build.sh" "$work/build"
 exits 0 cmake --install build --prefix "$work/prefix"
 try_prefix "$work/prefix"
 
@@ -71,6 +86,8 @@ exits 0 "$root/packaging/wheel.sh" "$work/wheels"
 python3 -m venv environment
 exits 0 environment/bin/pip install --no-index wheels/*.whl
 try_prefix "$work/environment"
+exits 1 environment/bin/python -m fatscan app --target H100
+exits 0 environment/bin/python -c 'import fatscan; assert fatscan.check("app", targets=["T4"])'
 # The wheel may take only the C library and zlib from the system.
 ldd environment/lib/python*/site-packages/fatscan.scripts/fatscan >output
 if grep -Ev 'fatscan\.libs|linux-vdso|ld-linux|lib(c|m|z|rt|dl|pthread)\.so' output; then exit 1; fi
