@@ -25,6 +25,7 @@ macro(link_dependency name)
 endmacro()
 
 link_dependency(elf libelf-dev gelf.h)
+link_dependency(Zydis libzydis-dev Zydis/Zydis.h)
 link_dependency(csv libcsv-dev csv.h)
 link_dependency(jansson libjansson-dev jansson.h)
 link_dependency(yaml libyaml-dev yaml.h libyaml.a)

@@ -165,11 +165,14 @@ static inline struct fs_operand fs_memory(uint8_t base, int64_t offset, uint8_t 
 static inline struct fs_operation *fs_emit(struct fs_instruction *instruction, enum fs_opcode code,
                                            struct fs_operand to, struct fs_operand a,
                                            struct fs_operand b) {
-    instruction->count += instruction->count < FS_MOST_OPERATIONS;
+    if (instruction->count < FS_MOST_OPERATIONS)
+        instruction->count++;
     struct fs_operation *operation = &instruction->operations[instruction->count - 1];
     *operation = (struct fs_operation){.code = (uint8_t)code, .to = to, .a = a, .b = b};
     return operation;
 }
+
+void fs_x86_64_find_references(const struct fs_reference_search *search);
 
 extern const struct fs_processor fs_x86_64, fs_aarch64;
 extern const struct fs_convention fs_x86_64_system_v, fs_x86_64_windows, fs_aarch64_convention;

@@ -9,6 +9,10 @@
 #define FS_FIRST_IMPORT ((uint64_t)1 << 46)
 enum { FS_IMPORT_SPACING = 4096 };
 
+/* In a program that is joined with its libraries, file N has its addresses and offsets from here.
+ */
+#define FS_PART_SPACING ((uint64_t)1 << 40)
+
 /* The bytes past `stored` are zeros. */
 struct fs_segment {
     uint64_t address, size;
@@ -16,6 +20,7 @@ struct fs_segment {
     bool executable;         /* so narrow that it holds little but code, where the format tells */
     bool writable;           /* after relocation */
     bool binds;              /* a GOT or an import address table: only the loader writes here */
+    bool holds_fatbins;      /* so nothing else need be sought here */
 };
 
 /* Names can be half of a file, so they stay there: a name is the offset of its terminated text. */
@@ -58,6 +63,7 @@ struct fs_program {
     void (*find_landings)(const struct fs_program *program, uint64_t function,
                           struct fs_arena *arena, fs_landings *landings);
     const void *reader_data;
+    FS_ARRAY(struct fs_program *) parts; /* the files that were joined into this one, if any */
 };
 
 enum fs_program_depth {
@@ -81,5 +87,23 @@ bool fs_program_link_objects(struct fs_program *program, enum fs_program_depth d
 
 /* Also drops repeated function starts. */
 void fs_program_sort(struct fs_program *program);
+void fs_addresses_sort(fs_addresses *addresses);
+
+/* Reads a file of any kind that has a reader, and sorts it. `placed` is as for objects. */
+struct fs_host;
+bool fs_program_open(struct fs_program *program, const struct fs_host *host,
+                     enum fs_program_depth depth, fs_placements *placed);
+
+/* From `start` up to `end`. */
+struct fs_extent {
+    uint64_t start, end;
+};
+
+/* These look into a sorted program, and give NULL or zeros where there is no such thing. */
+const struct fs_segment *fs_segment_at(const struct fs_program *program, uint64_t address);
+uint64_t fs_pointer_at(const struct fs_program *program, uint64_t address);
+struct fs_extent fs_function_at(const struct fs_program *program, uint64_t address);
+const char *fs_import_at(const struct fs_program *program, uint64_t address);
+const struct fs_symbol *fs_symbol_at(const struct fs_program *program, uint64_t address);
 
 #endif

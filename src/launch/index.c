@@ -1,0 +1,60 @@
+#include "launch/index.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { FIRST_CAPACITY = 16 };
+
+void fs_index_deinit(struct fs_index *index) {
+    free(index->slots);
+    *index = (struct fs_index){0};
+}
+
+static struct fs_index_slot *find(const struct fs_index *index, uint64_t key) {
+    size_t at = fs_mix(0, key) & (index->capacity - 1);
+    while (index->slots[at].used && index->slots[at].key != key)
+        at = (at + 1) & (index->capacity - 1);
+    return &index->slots[at];
+}
+
+uint32_t fs_index_get(const struct fs_index *index, uint64_t key) {
+    return index->count ? find(index, key)->value : 0;
+}
+
+uint32_t *fs_index_slot(struct fs_index *index, uint64_t key) {
+    if (index->count * 3 >= index->capacity * 2) {
+        struct fs_index old = *index;
+        index->capacity = FS_MAX(old.capacity * 2, FIRST_CAPACITY);
+        index->slots = fs_allocated(calloc(index->capacity, sizeof *index->slots));
+        for (size_t i = 0; i < old.capacity; i++)
+            if (old.slots[i].used)
+                *find(index, old.slots[i].key) = old.slots[i];
+        free(old.slots);
+    }
+    struct fs_index_slot *slot = find(index, key);
+    index->count += !slot->used;
+    slot->used = 1;
+    slot->key = key;
+    return &slot->value;
+}
+
+static uint64_t address_of(const void *item) {
+    uint64_t address;
+    memcpy(&address, item, sizeof address);
+    return address;
+}
+
+size_t fs_count_up_to(const void *items, size_t count, size_t item_size, uint64_t address) {
+    size_t low = 0;
+    while (count) {
+        size_t half = count / 2;
+        int is_below = address_of((const char *)items + (low + half) * item_size) <= address;
+        low = is_below ? low + half + 1 : low;
+        count = is_below ? count - half - 1 : half;
+    }
+    return low;
+}
+
+int fs_order_addresses(const void *a, const void *b) {
+    return FS_ORDER(address_of(a), address_of(b));
+}
