@@ -4,7 +4,7 @@
 
 #include "base/span.h"
 
-enum { FS_MOST_NEEDLES = 8, FS_SHORTEST_NEEDLE = 4 };
+enum { FS_MOST_NEEDLES = 12, FS_SHORTEST_NEEDLE = 3 };
 
 struct fs_needles {
     struct fs_span items[FS_MOST_NEEDLES];

@@ -23,13 +23,15 @@ struct wish {
 };
 
 static bool read_wish(struct fs_run *run, struct wish *wish) {
-    static const char *const kinds[] = {"sass", "ptx", "cubin", NULL};
+    static const char *const kinds[] = {"sass", "ptx", "tile", "cubin", NULL};
+    static const enum fs_image_kind meanings[] = {FS_IMAGE_SASS, FS_IMAGE_PTX, FS_IMAGE_TILE,
+                                                  FS_IMAGE_SASS};
     const struct fs_options *options = &run->options;
     unsigned kind = 0;
     if (!fs_option_choice("kind", options->kind, kinds, &kind, &run->error))
         return false;
     wish->any_kind = !options->kind;
-    wish->kind = strcmp(kinds[kind], "ptx") == 0 ? FS_IMAGE_PTX : FS_IMAGE_SASS;
+    wish->kind = meanings[kind];
     if (options->directories.count > 1)
         return FS_FAIL(&run->error, FS_CAUSE_USAGE,
                        "name one folder; for a report, use --report FORMAT=FILE");
@@ -88,7 +90,9 @@ static const char *name_for(struct fs_arena *arena, struct fs_map *uses, const c
     const char *name = fs_format(arena, "%s.%zu.%s", stem, each->unit->index, FS_IMAGE_TEXT(entry));
     void **slot = fs_map_slot(uses, fs_span_of(fs_lower_case(arena, name)));
     size_t *count = *slot = *slot ? *slot : FS_NEW(arena, size_t, 1);
-    const char *ending = entry->kind == FS_IMAGE_PTX ? "ptx" : "cubin";
+    static const char *const endings[] = {
+        [FS_IMAGE_SASS] = "cubin", [FS_IMAGE_PTX] = "ptx", [FS_IMAGE_TILE] = "tilebc"};
+    const char *ending = endings[entry->kind];
     return ++*count == 1 ? fs_format(arena, "%s.%s", name, ending)
                          : fs_format(arena, "%s-%zu.%s", name, *count, ending);
 }

@@ -1,12 +1,15 @@
 #include "base/limits.h"
 #include "fatbin/fatbin.h"
+#include "io/codec.h"
 
 #include <lz4.h>
 #include <zlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
 
-/* Each gives NULL or the library's complaint. `out` has room for its size, and gets the true one.
+/*
+ * Each decoder gives NULL or the library's complaint. `out` comes with room for the size that it
+ * claims, and is left with the true size.
  */
 
 static const char *from_lz4(struct fs_span packed, struct fs_buffer *out) {
@@ -33,12 +36,39 @@ static const char *from_zlib(struct fs_span packed, struct fs_buffer *out) {
     return status == Z_OK ? NULL : zError(status);
 }
 
+static const char *from_gzip(struct fs_span packed, struct fs_buffer *out) {
+    void *state = fs_gzip.create();
+    fs_gzip.start(state);
+    struct fs_codec_step step = {.input = packed, .output = out->data, .room = out->size};
+    struct fs_error ignored;
+    bool is_whole = fs_gzip.step(state, &step, &ignored) && step.frame_ended;
+    fs_gzip.destroy(state);
+    out->size = step.written;
+    return is_whole ? NULL : "invalid data";
+}
+
+struct fs_entry fs_entry_carrier(const struct fs_entry *entry) {
+    struct fs_entry carrier = *entry;
+    if (entry->concatenation) {
+        carrier.stored_size = entry->concatenation->stored_size;
+        carrier.size = entry->concatenation->size;
+        carrier.concatenation = NULL;
+    }
+    return carrier;
+}
+
+struct fs_span fs_entry_image(const struct fs_entry *entry, struct fs_span payload) {
+    uint64_t start = entry->concatenation ? entry->concatenation->start : 0;
+    return fs_span_first(fs_span_from(payload, start), entry->size);
+}
+
 bool fs_entry_decompress(const struct fs_entry *entry, struct fs_span stored,
                          struct fs_buffer *scratch, struct fs_span *image, struct fs_error *error) {
     static const char *(*const decoders[])(struct fs_span, struct fs_buffer *) = {
         [FS_COMPRESSION_LZ4] = from_lz4,
         [FS_COMPRESSION_ZSTD] = from_zstd,
         [FS_COMPRESSION_ZLIB] = from_zlib,
+        [FS_COMPRESSION_GZIP] = from_gzip,
     };
     *image = stored;
     if (!entry->compression)

@@ -8,7 +8,8 @@ const char *fs_file_name(const struct fs_file *file) {
 
 bool fs_image_can_open(const struct fs_image *image) {
     return !image->entry.obfuscated &&
-           (image->entry.kind == FS_IMAGE_SASS || image->entry.kind == FS_IMAGE_PTX);
+           (image->entry.kind == FS_IMAGE_SASS || image->entry.kind == FS_IMAGE_PTX ||
+            image->entry.kind == FS_IMAGE_TILE);
 }
 
 const struct fs_content *fs_image_content(const struct fs_image *image) {

@@ -107,7 +107,7 @@ struct fs_inventory {
 /* The last part of the path. */
 const char *fs_file_name(const struct fs_file *file);
 
-/* SASS and PTX, unless obfuscated. */
+/* SASS, PTX and Tile IR, unless obfuscated. */
 bool fs_image_can_open(const struct fs_image *image);
 
 /* __CUDA_ARCH__ / 10; the image's own architecture where that is not known. */

@@ -1,4 +1,4 @@
-/* What the cubin and PTX parsers say about one image of device code. */
+/* What the parsers of cubins, PTX and Tile IR say about one image of device code. */
 #ifndef FS_MODEL_MODULE_H
 #define FS_MODEL_MODULE_H
 
@@ -33,29 +33,38 @@ struct fs_ptx_fault {
     fs_version needs_version;  /* the lowest .version that would mend it, or 0 */
 };
 
+/* The first place where PTX uses a function that it does not define. */
+struct fs_ptx_use {
+    const char *name; /* NULL if there is none */
+    size_t line;
+};
+
 /* Names that a device link matches up, as hashes: they are only ever compared. */
 typedef FS_ARRAY(uint32_t) fs_link_names;
 
 struct fs_module {
-    struct fs_arch arch;    /* the cubin's own SM, or the PTX text's .target */
-    int virtual_sm;         /* __CUDA_ARCH__ / 10; 0 if not recorded */
-    fs_version compiler;    /* the CUDA release that wrote it; 0 if not recorded */
-    fs_version ptx_version; /* the text's .version */
-    unsigned address_bits;  /* 32 or 64; 0 for PTX that does not say */
-    bool relocatable;       /* a cubin that awaits a device link */
-    bool has_variables;     /* defines __device__, __constant__ or __managed__ data */
+    struct fs_arch arch;     /* the cubin's own SM, or the PTX text's .target */
+    int virtual_sm;          /* __CUDA_ARCH__ / 10; 0 if not recorded */
+    fs_version compiler;     /* the CUDA release that wrote it; 0 if not recorded */
+    fs_version ptx_version;  /* the text's .version */
+    fs_version tile_version; /* of Tile IR bytecode */
+    unsigned address_bits;   /* 32 or 64; 0 for PTX that does not say */
+    bool relocatable;        /* a cubin that awaits a device link */
+    bool has_variables;      /* defines __device__, __constant__ or __managed__ data */
     bool has_managed;
     const char *source;             /* the source file's name, or NULL */
     fs_link_names imports, exports; /* functions and variables of PTX and relocatable cubins */
     size_t non_ascii_line;          /* the first, or 0; some drivers refuse it even in a comment */
     struct fs_ptx_fault fault;
+    struct fs_ptx_use unresolved;  /* of a function that neither the driver nor OptiX supplies */
+    struct fs_ptx_use device_sync; /* of cudaDeviceSynchronize */
 };
 
 /* What a parser needs from its caller. */
 struct fs_module_reader {
     struct fs_arena *arena;  /* for the strings in the module */
     bool wants_resources;    /* otherwise a body may have only its size and stub */
-    bool skips_instructions; /* faster, but `fault` then covers nothing inside PTX functions */
+    bool skips_instructions; /* faster, but nothing inside PTX functions is then checked */
     /* Called once for each kernel. `symbol` is borrowed and has no terminator. */
     void (*on_kernel)(void *context, struct fs_span symbol, const struct fs_body *body);
     void *context;

@@ -134,6 +134,11 @@ bool fs_ptx_is_word(struct fs_span token) {
     return classes[fs_span_u8(token, 0)] == WORD;
 }
 
+bool fs_ptx_is_name(struct fs_span token) {
+    uint8_t first = fs_span_u8(token, 0);
+    return classes[first] == WORD && first != '.' && (first < '0' || first > '9');
+}
+
 /* Steps over a string, a comment or a lone slash. */
 static void skip_aside(struct fs_ptx_lexer *lexer) {
     size_t end = fs_span_u8(lexer->text, lexer->at) == '"'

@@ -34,6 +34,9 @@ void fs_ptx_skip_location(struct fs_ptx_lexer *lexer);
 
 bool fs_ptx_is_word(struct fs_span token);
 
+/* A word that is neither a directive nor a number. */
+bool fs_ptx_is_name(struct fs_span token);
+
 static inline size_t fs_ptx_offset(const struct fs_ptx_lexer *lexer, struct fs_span token) {
     return token.size ? (size_t)(token.data - lexer->text.data) : lexer->text.size;
 }

@@ -35,11 +35,6 @@ static bool is_directive(struct fs_span token) {
     return fs_span_u8(token, 0) == '.';
 }
 
-static bool is_name(struct fs_span token) {
-    uint8_t first = fs_span_u8(token, 0);
-    return fs_ptx_is_word(token) && first != '.' && (first < '0' || first > '9');
-}
-
 static enum fs_ptx_item read_or_cut(bool whole) {
     return whole ? FS_PTX_ITEM_READ : FS_PTX_ITEM_CUT;
 }
@@ -103,6 +98,13 @@ static void add_link_name(struct fs_ptx_parse *parse, fs_link_names *names, stru
         fs_link_names_add(parse->arena, names, name);
 }
 
+static enum fs_ptx_item add_declared(struct fs_ptx_parse *parse,
+                                     const struct fs_ptx_function *function) {
+    if (!function->is_kernel && function->name.size)
+        *FS_PUSH(&parse->scratch, parse->declared) = function->name;
+    return FS_PTX_ITEM_READ;
+}
+
 /* Results, name, parameters and directives such as .maxntid; then a body or a semicolon. */
 static enum fs_ptx_item read_function(struct fs_ptx_parse *parse, struct fs_span keyword,
                                       fs_link_names *names) {
@@ -113,10 +115,10 @@ static enum fs_ptx_item read_function(struct fs_ptx_parse *parse, struct fs_span
             return FS_PTX_ITEM_CUT;
         if (IS_ONE_OF(token, ".visible", ".extern", ".weak", ".entry", ".func")) {
             lexer->at = fs_ptx_offset(lexer, token); /* a declaration needs no semicolon */
-            return FS_PTX_ITEM_READ;
+            return add_declared(parse, &function);
         }
         if (fs_span_is(token, ";"))
-            return FS_PTX_ITEM_READ;
+            return add_declared(parse, &function);
         if (fs_span_is(token, "(")) {
             function.takes_parameters = !fs_span_is(fs_ptx_peek(lexer), ")");
             fs_ptx_skip_past(lexer, ')');
@@ -124,7 +126,7 @@ static enum fs_ptx_item read_function(struct fs_ptx_parse *parse, struct fs_span
             fs_ptx_skip_past(lexer, ';');
         } else if (is_directive(token) && parse->features) {
             fs_ptx_check_word(parse, token);
-        } else if (!function.name.size && is_name(token)) {
+        } else if (!function.name.size && fs_ptx_is_name(token)) {
             add_link_name(parse, function.is_kernel ? NULL : names, function.name = token);
         }
     }
@@ -166,7 +168,8 @@ static enum fs_ptx_item read_declaration(struct fs_ptx_parse *parse, struct fs_s
     fs_link_names *names = fs_span_is(token, ".extern") ? &parse->module->imports : NULL;
     if (IS_ONE_OF(token, ".visible", ".weak", ".common"))
         names = &parse->module->exports;
-    for (bool in_attribute = false; in_attribute || !is_name(token); token = fs_ptx_next(lexer)) {
+    for (bool in_attribute = false; in_attribute || !fs_ptx_is_name(token);
+         token = fs_ptx_next(lexer)) {
         if (!token.size || fs_span_is(token, ";"))
             return read_or_cut(token.size);
         if (IS_ONE_OF(token, ".entry", ".func"))
@@ -214,6 +217,8 @@ enum fs_ptx_item fs_ptx_read_item(struct fs_ptx_parse *parse) {
         fs_ptx_skip_location(lexer);
         return FS_PTX_ITEM_READ;
     }
+    if (fs_span_is(token, ".alias"))
+        *FS_PUSH(&parse->scratch, parse->aliases) = fs_ptx_peek(lexer);
     bool known =
         IS_ONE_OF(token, ".global", ".visible", ".entry", ".extern", ".weak", ".common", ".func",
                   ".const", ".shared", ".local", ".reg", ".param", ".tex", ".pragma", ".alias");

@@ -22,8 +22,10 @@ struct fs_ptx_parse {
     struct fs_arena scratch;
     struct fs_ptx_features *features; /* NULL where instructions go unchecked */
     FS_ARRAY(struct fs_ptx_function) functions;
-    struct fs_span debug_option; /* of .target, until a debug section bears it out */
-    struct fs_map refusals;      /* the names of string constants that say a kernel cannot run */
+    FS_ARRAY(struct fs_span) declared; /* the name in each declaration of a .func without a body */
+    FS_ARRAY(struct fs_span) aliases;  /* names that .alias gives to other functions */
+    struct fs_span debug_option;       /* of .target, until a debug section bears it out */
+    struct fs_map refusals; /* the names of string constants that say a kernel cannot run */
 };
 void fs_ptx_parse_deinit(struct fs_ptx_parse *parse);
 

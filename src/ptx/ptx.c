@@ -1,6 +1,7 @@
 #include "ptx/ptx.h"
 
 #include "base/limits.h"
+#include "ptx/calls.h"
 #include "ptx/features.h"
 #include "ptx/header.h"
 #include "ptx/stubs.h"
@@ -17,7 +18,8 @@ static bool read_items(struct fs_ptx_parse *parse, struct fs_error *error) {
         if (item == FS_PTX_ITEM_CUT)
             return FS_DAMAGED(error, "the PTX is cut short: what begins on line %zu has no end",
                               fs_ptx_line(lexer->text, fs_ptx_offset(lexer, fs_ptx_peek(&before))));
-        if (!fs_within_limit(parse->functions.count, FS_LIMIT_SYMBOLS, "functions in PTX", error))
+        size_t functions = parse->functions.count + parse->declared.count + parse->aliases.count;
+        if (!fs_within_limit(functions, FS_LIMIT_SYMBOLS, "functions in PTX", error))
             return false;
     }
 }
@@ -68,6 +70,8 @@ bool fs_ptx_read(struct fs_span text, const struct fs_module_reader *reader,
         return false;
     if (parse.debug_option.size && !fs_span_has(text, FS_LITERAL("@@DWARF")))
         fs_ptx_refuse(&parse, parse.debug_option, ".target says debug, but there is no debug data");
+    if (!reader->skips_instructions)
+        fs_ptx_find_outside_calls(&parse);
     module->non_ascii_line = first_non_ascii_line(text);
     return report_kernels(&parse, reader, error);
 }

@@ -6,17 +6,22 @@ enum { USUAL_ROWS = 12, INDENT = 2 };
 
 void fs_extraction_text(struct fs_page *page, const void *subject) {
     const struct fs_extraction *extraction = subject;
-    size_t cubins = 0;
+    size_t of_kind[FS_IMAGE_OTHER] = {0};
     uint64_t bytes = 0;
     FS_EACH(each, extraction->files) {
-        cubins += each->image->entry.kind == FS_IMAGE_SASS;
+        of_kind[each->image->entry.kind]++;
         bytes += each->size;
     }
     size_t count = extraction->files.count;
+    fs_strings kinds = {0};
+    *FS_PUSH(page->arena, kinds) = fs_counted(page->arena, of_kind[FS_IMAGE_SASS], "cubin");
+    *FS_PUSH(page->arena, kinds) = fs_counted(page->arena, of_kind[FS_IMAGE_PTX], "PTX file");
+    if (of_kind[FS_IMAGE_TILE])
+        *FS_PUSH(page->arena, kinds) =
+            fs_counted(page->arena, of_kind[FS_IMAGE_TILE], "Tile IR file");
     if (count)
-        fs_page_line(page, "Wrote %s and %s to %s (%s)", fs_counted(page->arena, cubins, "cubin"),
-                     fs_counted(page->arena, count - cubins, "PTX file"), extraction->folder,
-                     fs_size_text(page->arena, bytes));
+        fs_page_line(page, "Wrote %s to %s (%s)", fs_enumerate(page->arena, kinds, kinds.count),
+                     extraction->folder, fs_size_text(page->arena, bytes));
 
     size_t rows = page->verbose ? count : FS_MIN(count, USUAL_ROWS);
     struct fs_grid grid = {page, "lrl", INDENT, {0}};

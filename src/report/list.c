@@ -15,6 +15,8 @@ static const char *traits_of(struct fs_arena *arena, const struct fs_unit *unit,
     fs_strings traits = {0};
     if (unit->bare)
         *FS_PUSH(arena, traits) = "bare";
+    if (image->entry.concatenation)
+        *FS_PUSH(arena, traits) = "concatenated";
     if (image->entry.debug)
         *FS_PUSH(arena, traits) = "debug";
     if (image->entry.from_lto)
@@ -36,7 +38,8 @@ static void add_image(struct fs_grid *grid, const struct fs_unit *unit, const ch
     const struct fs_entry *entry = &image->entry;
     FS_GRID_ROW(grid, fatbin, unit->member, unit->section, fs_image_kind_name(entry->kind),
                 fs_copy(arena, FS_IMAGE_TEXT(entry)));
-    add_version(grid, fs_image_ptx_version(image));
+    add_version(grid,
+                entry->kind == FS_IMAGE_TILE ? entry->tile_version : fs_image_ptx_version(image));
     FS_GRID_ROW(grid, fs_compression_name(entry->compression),
                 fs_decimal(arena, entry->stored_size), fs_decimal(arena, entry->size));
     int cuda_arch = grid->page->verbose ? fs_image_cuda_arch(image) : 0;
@@ -80,6 +83,8 @@ static void print_file(struct fs_page *page, const struct fs_file *file) {
     fs_page_line(page, "  %s; %s in %s", fs_file_phrase(page->arena, file),
                  fs_counted(page->arena, images, "image"),
                  fs_counted(page->arena, file->units.count, "fatbin"));
+    if (file->unchecked.count)
+        fs_page_line(page, "  not listed: %s", fs_join(page->arena, file->unchecked, ", "));
     if (!page->verbose) {
         print_images(page, file->units.items, file->units.count);
         return;
@@ -96,7 +101,8 @@ static void print_file(struct fs_page *page, const struct fs_file *file) {
 void fs_list_text(struct fs_page *page, const void *subject) {
     const struct fs_inventory *inventory = subject;
     FS_EACH(file, inventory->files)
-        if ((*file)->units.count || ((*file)->place->named && !(*file)->problems.count))
+        if ((*file)->units.count || (*file)->unchecked.count ||
+            ((*file)->place->named && !(*file)->problems.count))
             print_file(page, *file);
 }
 
@@ -133,6 +139,10 @@ static void write_image(struct fs_page *page, const char *shared, const struct f
                      fs_compression_name(entry->compression), entry->stored_size,
                      FS_MIN(entry->size, INT64_MAX));
     write_version(page, ", \"ptx_version\": ", fs_image_ptx_version(image));
+    if (entry->kind == FS_IMAGE_TILE)
+        write_version(page, ", \"tile_version\": ", entry->tile_version);
+    if (entry->concatenation)
+        fs_page_markup(page, ", \"concatenated\": true");
     if (page->verbose) {
         int cuda_arch = fs_image_cuda_arch(image);
         fs_buffer_printf(&page->text, ", \"cuda_arch\": %s",
@@ -152,6 +162,12 @@ void fs_list_json(struct fs_page *page, const void *subject) {
             FS_EACH(image, unit->images)
                 write_image(page, shared, image);
         }
+    fs_json_end_array(page);
+    fs_json_begin_array(page, "not_listed");
+    FS_EACH(file, inventory->files)
+        FS_EACH(name, (*file)->unchecked)
+            fs_json_item(page, json_pack("{so so}", "path", fs_json_text((*file)->place->path),
+                                         "holds", fs_json_text(*name)));
     fs_json_end_array(page);
     fs_json_errors(page, inventory);
     fs_json_end(page);

@@ -12,6 +12,8 @@
 #include "scan/disguise.h"
 #include "scan/part.h"
 #include "scan/runtime.h"
+#include "scan/unjudged.h"
+#include "tile/tile.h"
 
 #define LONGEST_PTX_PREAMBLE FS_MIB
 
@@ -27,6 +29,7 @@ static bool is_fatbin(struct fs_span head) {
 bool fs_scan_recognises(struct fs_span head) {
     return fs_elf_matches(head) || fs_cubin_matches(head) || is_fatbin(head) ||
            fs_ar_matches(head) || fs_coff_matches(head) || may_be_ptx(head) ||
+           fs_span_starts(head, FS_TILE_MAGIC) || fs_unjudged_name(head) ||
            fs_disguise_matches(head);
 }
 
@@ -91,6 +94,12 @@ static bool read_units(struct fs_part *part, struct fs_arena *scratch, struct fs
     struct fs_span head;
     if (!fs_window_at(&window, 0, FS_HEAD_BYTES, &head, error))
         return false;
+    /* The cubins inside an engine are not swept up: TensorRT has rules of its own for them. */
+    const char *unjudged = fs_unjudged_name(fs_span_first(head, FS_HEAD_BYTES));
+    if (unjudged) {
+        *FS_PUSH(part->arena, part->file->unchecked) = unjudged;
+        return true;
+    }
     if (fs_cubin_matches(head))
         return read_bare(part, &window, FS_IMAGE_SASS, error);
     if (may_be_ptx(head)) {
@@ -109,6 +118,7 @@ static bool read_units(struct fs_part *part, struct fs_arena *scratch, struct fs
     if (finds.count && !part->file->library)
         part->file->library = fs_library_named(part->file->host.soname);
     fs_place_finds(part, finds);
+    fs_unjudged_read_sections(part);
     return true;
 }
 
@@ -193,6 +203,8 @@ static void merge_member(struct fs_arena *arena, struct fs_file *file, struct me
                                       .windows = host->windows};
     if (member->file.runtime.linkage && member->file.runtime.version >= file->runtime.version)
         file->runtime = member->file.runtime;
+    FS_EACH(name, member->file.unchecked)
+        fs_strings_add_once(arena, &file->unchecked, *name);
     FS_EACH(problem, member->file.problems)
         *FS_PUSH(arena, file->problems) = (struct fs_problem){
             problem->cause, fs_format(arena, "member %s: %s", member->ar.name, problem->message)};
@@ -258,7 +270,7 @@ struct fs_file *fs_scan_source(struct fs_arena *arena, struct fs_pool *pool,
         fs_file_add_problem(arena, file, &fault.error);
     }
     if (place->named && file->host.kind == FS_FILE_DATA && !file->units.count &&
-        !file->problems.count)
+        !file->problems.count && !file->unchecked.count)
         *FS_PUSH(arena, file->problems) =
             (struct fs_problem){FS_CAUSE_UNSUPPORTED, why_unread(file)};
     return file;

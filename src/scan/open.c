@@ -5,6 +5,7 @@
 #include "fatbin/fatbin.h"
 #include "ptx/ptx.h"
 #include "scan/part.h"
+#include "tile/tile.h"
 
 /* Less work than this is done before a thread has started. */
 #define WORTH_SHARING_BYTES FS_MIB
@@ -19,10 +20,16 @@ struct opened {
     struct fs_buffer bodies;  /* an fs_body for each */
 };
 
+/* One payload to decompress, with the images that are wanted from it. */
+struct payload {
+    size_t first, count; /* in the round's images */
+};
+
 struct round {
     struct fs_part *part;
     struct fs_unit *unit;
     FS_ARRAY(struct opened) images;
+    FS_ARRAY(struct payload) payloads;
 };
 
 static void collect_kernel(void *context, struct fs_span symbol, const struct fs_body *body) {
@@ -39,6 +46,8 @@ static void ignore_kernel(void *context, struct fs_span symbol, const struct fs_
 static bool parse(enum fs_image_kind kind, struct fs_span bytes,
                   const struct fs_module_reader *reader, struct fs_module *module,
                   struct fs_error *error) {
+    if (kind == FS_IMAGE_TILE)
+        return fs_tile_read(bytes, reader, module, error);
     return (kind == FS_IMAGE_SASS ? fs_cubin_read : fs_ptx_read)(bytes, reader, module, error);
 }
 
@@ -58,6 +67,7 @@ bool fs_bare_unit_read(struct fs_arena *arena, enum fs_image_kind kind, struct f
         .kind = kind,
         .arch = module.arch,
         .ptx_version = module.ptx_version,
+        .tile_version = module.tile_version,
     };
     return true;
 }
@@ -82,41 +92,58 @@ static bool within_expansion_limit(struct fs_part *part, const struct fs_entry *
             fs_budget_holds(budget, error));
 }
 
-static void open_image(void *context, size_t index) {
-    const struct round *round = context;
+static void record_problem(struct fs_part *part, struct opened *opened, struct fs_error error,
+                           bool still_packed) {
+    const struct fs_entry *entry = &opened->image->entry;
+    fs_error_place(&error, "%s at 0x%" PRIx64, FS_IMAGE_TEXT(entry), entry->offset);
+    *opened->image->content =
+        (struct fs_content){.problem = {error.cause, fs_copy(part->arena, error.message)},
+                            .still_packed = still_packed};
+    opened->symbols.size = 0;
+}
+
+static void parse_image(const struct round *round, struct opened *opened, struct fs_span bytes) {
     struct fs_part *part = round->part;
     const struct fs_opening *opening = &part->options->opening;
-    struct opened *opened = &round->images.items[index];
-    const struct fs_entry *entry = &opened->image->entry;
-    struct fs_content *content = FS_NEW(part->arena, struct fs_content, 1);
-    opened->image->content = content;
-
+    struct fs_image *image = opened->image;
     struct fs_module_reader reader = {part->arena, opening->wants_resources,
                                       opening->skips_instructions, collect_kernel, opened};
-
-    /* In a package, unpacking keeps the other threads busy, so taking turns costs little. */
-    bool takes_turns = part->file->place->tree && entry->size > LARGE_IMAGE_BYTES;
-    struct fs_buffer expanded = (takes_turns ? fs_pool_borrow_scarce : fs_pool_borrow)(part->pool);
-    struct fs_buffer stored = takes_turns ? (struct fs_buffer){0} : fs_pool_borrow(part->pool);
-    struct fs_span bytes;
     struct fs_error error;
-    bool unpacked = within_expansion_limit(part, entry, &error) &&
-                    fs_source_read(part->source, entry->payload_offset, entry->stored_size,
-                                   entry->compression ? &stored : &expanded, &bytes, &error) &&
-                    fs_entry_decompress(entry, bytes, &expanded, &bytes, &error);
-    if (!unpacked || !parse(entry->kind, bytes, &reader, &content->module, &error)) {
-        fs_error_place(&error, "%s at 0x%" PRIx64, FS_IMAGE_TEXT(entry), entry->offset);
-        *content =
-            (struct fs_content){.problem = {error.cause, fs_copy(part->arena, error.message)},
-                                .still_packed = !unpacked};
-        opened->symbols.size = 0;
+    if (!parse(image->entry.kind, bytes, &reader, &image->content->module, &error)) {
+        record_problem(part, opened, error, false);
     } else if (opening->on_image) {
         FS_AUTO_ARENA struct fs_arena scratch = {0};
-        opening->on_image(opening->context, part->file, round->unit, opened->image, bytes,
+        opening->on_image(opening->context, part->file, round->unit, image, bytes,
                           symbols_of(opened, &scratch));
     }
     fs_budget_spend(part->file->place->budget, FS_COST_IMAGE_BYTES,
                     opened->bodies.size / sizeof(struct fs_body) * KERNEL_COST_BYTES);
+}
+
+static void open_payload(void *context, size_t index) {
+    const struct round *round = context;
+    struct fs_part *part = round->part;
+    const struct payload *payload = &round->payloads.items[index];
+    struct opened *images = &round->images.items[payload->first];
+    struct fs_entry carrier = fs_entry_carrier(&images->image->entry);
+
+    /* In a package, unpacking keeps the other threads busy, so taking turns costs little. */
+    bool takes_turns = part->file->place->tree && carrier.size > LARGE_IMAGE_BYTES;
+    struct fs_buffer expanded = (takes_turns ? fs_pool_borrow_scarce : fs_pool_borrow)(part->pool);
+    struct fs_buffer stored = takes_turns ? (struct fs_buffer){0} : fs_pool_borrow(part->pool);
+    struct fs_span bytes;
+    struct fs_error error;
+    bool unpacked = within_expansion_limit(part, &carrier, &error) &&
+                    fs_source_read(part->source, carrier.payload_offset, carrier.stored_size,
+                                   carrier.compression ? &stored : &expanded, &bytes, &error) &&
+                    fs_entry_decompress(&carrier, bytes, &expanded, &bytes, &error);
+    for (struct opened *opened = images; opened < images + payload->count; opened++) {
+        opened->image->content = FS_NEW(part->arena, struct fs_content, 1);
+        if (unpacked)
+            parse_image(round, opened, fs_entry_image(&opened->image->entry, bytes));
+        else
+            record_problem(part, opened, error, true);
+    }
     if (takes_turns) {
         fs_buffer_deinit(&stored);
         fs_pool_return_scarce(part->pool, &expanded);
@@ -169,12 +196,17 @@ static uint64_t start_round(struct round *round, struct fs_arena *scratch) {
     uint64_t bytes = 0;
     bool *wanted = FS_NEW(scratch, bool, round->unit->images.count);
     opening->choose(opening->context, round->part->file, round->unit, wanted);
-    round->images.count = 0;
+    round->images.count = round->payloads.count = 0;
+    const struct fs_entry *previous = NULL;
     FS_EACH(image, round->unit->images) {
         if (!wanted[image - round->unit->images.items] || image->content ||
             !fs_image_can_open(image))
             continue;
-        FS_PUSH(scratch, round->images)->image = image;
+        if (!previous || previous->payload_offset != image->entry.payload_offset)
+            *FS_PUSH(scratch, round->payloads) = (struct payload){.first = round->images.count};
+        round->payloads.items[round->payloads.count - 1].count++;
+        previous = &image->entry;
+        *FS_PUSH(scratch, round->images) = (struct opened){.image = image};
         bytes += FS_MIN(image->entry.size, FS_LIMIT_IMAGE_BYTES);
     }
     return bytes;
@@ -191,8 +223,8 @@ void fs_unit_open(struct fs_part *part, struct fs_unit *unit) {
         *fs_map_slot(&known, fs_span_of(unit->kernels.items[i].symbol)) =
             memcpy(FS_NEW(&scratch, uint32_t, 1), &i, sizeof i);
     for (; round.images.count; bytes = start_round(&round, &scratch)) {
-        fs_pool_for(bytes > WORTH_SHARING_BYTES ? part->pool : NULL, round.images.count, open_image,
-                    &round);
+        fs_pool_for(bytes > WORTH_SHARING_BYTES ? part->pool : NULL, round.payloads.count,
+                    open_payload, &round);
         FS_EACH(opened, round.images)
             take_kernels(&round, opened, &known, &scratch);
     }

@@ -18,7 +18,7 @@ fs_numbers fs_unit_arch_list(struct fs_arena *arena, const struct fs_unit *unit)
 }
 
 fs_strings fs_unit_gencodes(struct fs_arena *arena, const struct fs_unit *unit) {
-    static const char *const codes[] = {"sm_", "compute_", "lto_"};
+    static const char *const codes[] = {"sm_", "compute_", "lto_", "compute_"};
     fs_strings flags = {0};
     FS_EACH(image, unit->images) {
         const struct fs_entry *entry = &image->entry;

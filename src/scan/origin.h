@@ -5,6 +5,9 @@
 #include "base/text.h"
 #include "model/inventory.h"
 
+/* Where clang keeps the device code of OpenMP, and of CUDA that awaits a link. */
+#define FS_OFFLOAD_SECTION ".llvm.offloading"
+
 /* __CUDA_ARCH__ as the image records it, or 0. */
 int fs_image_cuda_arch(const struct fs_image *image);
 

@@ -75,7 +75,7 @@ static void follow_wrapper(struct fs_part *part, fs_finds finds, const struct fs
     }
 }
 
-/* Linkers pad with zeros. Anything else between containers is code that we failed to read. */
+/* Linkers pad with zeros. Anything else between fatbins is code that we failed to read. */
 static void check_gap(struct fs_part *part, struct fs_window *window, uint64_t at, uint64_t end) {
     struct fs_error error;
     while (at < end) {

@@ -1,5 +1,5 @@
 /*
- * Most of a CUDA library's containers can lie outside the standard sections, and a stream's section
+ * Most of a CUDA library's fatbins can lie outside the standard sections, and a stream's section
  * table comes last. So code is found by its magic numbers, and sections only label it afterwards.
  */
 #include "base/limits.h"
@@ -7,8 +7,11 @@
 #include "cubin/cubin.h"
 #include "fatbin/fatbin.h"
 #include "ptx/ptx.h"
+#include "scan/gzipped.h"
 #include "scan/part.h"
 #include "scan/runtime.h"
+#include "scan/unjudged.h"
+#include "tile/tile.h"
 
 #include <stdatomic.h>
 
@@ -19,13 +22,20 @@
 enum { OVERLAP_BYTES = 64 };
 
 /* Any further needles are a static runtime's markers. */
-enum needle { CONTAINER, WRAPPER, CUBIN, PTX };
+enum needle { FATBIN, WRAPPER, CUBIN, PTX, TILE, GZIP, NVVM };
+
+/* Device code that is only named. */
+struct sighting {
+    uint64_t offset;
+    const char *name;
+};
 
 struct slice {
     struct sweep *sweep;
     struct fs_window window;
     fs_finds finds;
     fs_wrappers wrappers;
+    FS_ARRAY(struct sighting) sightings;
     bool has_marker, failed;
     struct fs_error error;
 };
@@ -91,9 +101,23 @@ static bool add_find(struct slice *slice, struct fs_find find) {
     return count(&slice->sweep->finds, "fatbins", &slice->error);
 }
 
+/* The slice's error is the fault. */
+static bool add_broken(struct slice *slice, struct fs_find find, uint64_t wasted_bytes) {
+    find.fault = memcpy(FS_NEW(slice->sweep->part->arena, struct fs_error, 1), &slice->error,
+                        sizeof slice->error);
+    return waste(slice, wasted_bytes) && add_find(slice, find);
+}
+
+static bool add_sighting(struct slice *slice, uint64_t offset, const char *name) {
+    if (!name)
+        return true;
+    *FS_PUSH(slice->sweep->scratch, slice->sightings) = (struct sighting){offset, name};
+    return count(&slice->sweep->finds, "fatbins", &slice->error);
+}
+
 /* The handlers set `size` to the bytes that they account for. */
 
-static bool take_container(struct slice *slice, uint64_t offset, uint64_t *size) {
+static bool take_fatbin(struct slice *slice, uint64_t offset, uint64_t *size) {
     struct fs_arena *arena = slice->sweep->part->arena;
     FS_AUTO_ARENA struct fs_arena scratch = {0};
     struct fs_fatbin fatbin = {0};
@@ -105,14 +129,16 @@ static bool take_container(struct slice *slice, uint64_t offset, uint64_t *size)
     find.unit.images.items = FS_NEW(arena, struct fs_image, fatbin.entries.count);
     FS_EACH(entry, fatbin.entries) {
         entry->identifier = entry->identifier ? fs_copy(arena, entry->identifier) : NULL;
+        if (entry->concatenation)
+            entry->concatenation = memcpy(FS_NEW(arena, struct fs_concatenation, 1),
+                                          entry->concatenation, sizeof *entry->concatenation);
         find.unit.images.items[find.unit.images.count++].entry = *entry;
     }
     if (sound) {
         *size = fatbin.size;
         return add_find(slice, find);
     }
-    find.fault = memcpy(FS_NEW(arena, struct fs_error, 1), &slice->error, sizeof slice->error);
-    return waste(slice, fatbin.entries.count * sizeof(struct fs_image)) && add_find(slice, find);
+    return add_broken(slice, find, fatbin.entries.count * sizeof(struct fs_image));
 }
 
 static bool take_wrapper(struct slice *slice, uint64_t offset, struct fs_span bytes) {
@@ -134,17 +160,22 @@ static bool take_bare(struct slice *slice, enum fs_image_kind kind, uint64_t off
     return add_find(slice, find);
 }
 
-static bool take_cubin(struct slice *slice, uint64_t offset, struct fs_span bytes, uint64_t *size) {
-    /* A section table that comes first tells the extent only once it has been read. */
-    for (uint64_t extent; (extent = fs_cubin_extent(bytes));) {
+/* For cubins and Tile IR, whose extent may grow as more of their tables is read. */
+static bool take_binary(struct slice *slice, enum fs_image_kind kind, uint64_t offset,
+                        struct fs_span bytes, uint64_t *size) {
+    uint64_t (*extent_of)(struct fs_span) =
+        kind == FS_IMAGE_SASS ? fs_cubin_extent : fs_tile_extent;
+    uint64_t read = 0;
+    for (uint64_t extent; (extent = extent_of(bytes));) {
         if (extent <= bytes.size)
-            return take_bare(slice, FS_IMAGE_SASS, offset, fs_span_first(bytes, extent), size);
+            return take_bare(slice, kind, offset, fs_span_first(bytes, extent), size);
         if (!fs_fits(offset, extent, slice->window.source->size))
             break;
         if (!fs_window_at(&slice->window, offset, extent, &bytes, &slice->error))
             return false;
+        read += extent;
     }
-    return true;
+    return waste(slice, read);
 }
 
 static bool take_ptx(struct slice *slice, uint64_t offset, struct fs_span bytes, uint64_t *size) {
@@ -163,17 +194,48 @@ static bool take_ptx(struct slice *slice, uint64_t offset, struct fs_span bytes,
     }
 }
 
+static bool take_gzip(struct slice *slice, uint64_t offset, uint64_t *size) {
+    struct fs_part *part = slice->sweep->part;
+    __attribute__((cleanup(fs_gzipped_deinit))) struct fs_gzipped gzipped = {0};
+    bool sound =
+        fs_gzipped_read(&slice->window, offset, part->file->place->budget, &gzipped, &slice->error);
+    if (!sound && slice->error.cause != FS_CAUSE_DAMAGED)
+        return false;
+    uint64_t work = gzipped.stored_size + gzipped.bytes.size;
+    if (gzipped.kind == FS_GZIPPED_OTHER)
+        return waste(slice, work);
+    if (gzipped.kind == FS_GZIPPED_FATBIN)
+        return add_sighting(slice, offset, "a gzipped fatbin");
+    enum fs_image_kind kind = gzipped.kind == FS_GZIPPED_PTX ? FS_IMAGE_PTX : FS_IMAGE_SASS;
+    struct fs_find find = {.unit = {.offset = offset, .size = 1, .broken = true},
+                           .plausible = true};
+    if (!sound || !fs_bare_unit_read(part->arena, kind, fs_buffer_span(&gzipped.bytes), offset,
+                                     &find.unit, &slice->error))
+        return add_broken(slice, find, gzipped.stored_size);
+    struct fs_entry *entry = &find.unit.images.items[0].entry;
+    entry->compression = FS_COMPRESSION_GZIP;
+    entry->packed_size = (uint32_t)gzipped.stored_size;
+    *size = find.unit.size = entry->stored_size = gzipped.stored_size;
+    return add_find(slice, find);
+}
+
 static bool take(struct slice *slice, size_t needle, uint64_t offset, struct fs_span bytes,
                  uint64_t *size) {
     switch (needle) {
-    case CONTAINER:
-        return take_container(slice, offset, size);
+    case FATBIN:
+        return take_fatbin(slice, offset, size);
     case WRAPPER:
         return take_wrapper(slice, offset, bytes);
     case CUBIN:
-        return take_cubin(slice, offset, bytes, size);
+        return take_binary(slice, FS_IMAGE_SASS, offset, bytes, size);
     case PTX:
         return take_ptx(slice, offset, bytes, size);
+    case TILE:
+        return take_binary(slice, FS_IMAGE_TILE, offset, bytes, size);
+    case GZIP:
+        return take_gzip(slice, offset, size);
+    case NVVM:
+        return add_sighting(slice, offset, fs_unjudged_name(bytes));
     default:
         slice->has_marker = true;
         return true;
@@ -181,7 +243,7 @@ static bool take(struct slice *slice, size_t needle, uint64_t offset, struct fs_
 }
 
 static bool sweep_range(struct slice *slice, uint64_t at, uint64_t end) {
-    /* Containers come back to back, so only a little is read after one, and then more and more. */
+    /* Fatbins come back to back, so only a little is read after one, and then more and more. */
     for (uint64_t wanted = WINDOW_BYTES; at < end;) {
         struct fs_span bytes;
         if (!fs_window_at(&slice->window, at, wanted + OVERLAP_BYTES, &bytes, &slice->error))
@@ -236,6 +298,9 @@ static void gather(struct fs_part *part, const struct slice *slice, uint64_t *co
     FS_EACH(wrapper, slice->wrappers)
         if (wrapper->offset >= covered_before)
             *FS_PUSH(part->arena, part->layout.wrappers) = *wrapper;
+    FS_EACH(sighting, slice->sightings)
+        if (sighting->offset >= covered_before)
+            fs_strings_add_once(part->arena, &part->file->unchecked, sighting->name);
     part->has_runtime_marker |= slice->has_marker;
 }
 
@@ -247,6 +312,9 @@ bool fs_sweep(struct fs_part *part, const struct fs_layout *known, struct fs_are
     fs_needles_add(&sweep.needles, FS_WRAPPER_MAGIC);
     fs_needles_add(&sweep.needles, FS_LITERAL("\177ELF"));
     fs_needles_add(&sweep.needles, FS_LITERAL(".version"));
+    fs_needles_add(&sweep.needles, FS_TILE_MAGIC);
+    fs_needles_add(&sweep.needles, FS_GZIP_MAGIC);
+    fs_needles_add(&sweep.needles, FS_NVVM_MAGIC);
     FS_EACH(marker, fs_runtime_markers)
         if (part->options->studies_host)
             fs_needles_add(&sweep.needles, fs_span_of(marker->text));
