@@ -44,6 +44,10 @@ static struct ran expect_layout(const char *options, const char *verdicts, int s
 static struct ran expect_every_form(const char *verdicts, int status) {
     PREPARE("rm -rf d a z; " SKOPEO_COPY "oci:o:v docker-archive:d:app:v;" SKOPEO_COPY
             "oci:o:v oci-archive:a:v;" SKOPEO_COPY "--dest-compress-format zstd oci:o:v oci:z:v");
+    PREPARE("rm -rf s u; mkdir u; tar xf d -C u; " SKOPEO_COPY "oci:o:v dir:s");
+    expect_from(CHECK "s", "s", verdicts, status);
+    expect_from("tar c -C s . | " CHECK "-", "-", verdicts, status);
+    expect_from(CHECK "u", "u", verdicts, status);
     expect_layout("", verdicts, status);
     expect_from(CHECK "a", "a", verdicts, status);
     expect_from(CHECK "z", "z", verdicts, status);
@@ -199,4 +203,36 @@ Test(images, a_damaged_index_says_what_is_wrong) {
     assert_contains(expect_layout("", "@ unknown", 3).err, "index.json: line 2");
     PREPARE("rm o/index.json");
     assert_contains(expect_layout("", "@ unknown", 3).err, "index.json is missing");
+}
+
+Test(images, a_layer_or_manifest_that_does_not_match_its_digest_never_passes) {
+    WRITE_HOST("t/x.so", GOOD, .data = FS_LITERAL("as built"));
+    PREPARE(LAYOUT_TOOLS "index $(image amd64 $(tar c -C t x.so | blob)) >o/index.json");
+    expect_layout("", "@!x.so native", 0);
+    PREPARE("sed -i 's/as built/changed!/' o/blobs/sha256/*; mv o by-hand");
+    start_image();
+    PREPARE(SKOPEO_COPY "oci:o:v docker-archive:d; sed -i 's/as built/changed!/' d;"
+                        "sed -i 's/amd64/arm64/' $(grep -l rootfs o/blobs/sha256/*)");
+    static const char *const lines[] = {CHECK "by-hand", "tar c -C by-hand . | " CHECK "-",
+                                        CHECK "d", "cat d | " CHECK "-", CHECK "o"};
+    for (size_t i = 0; i < FS_COUNT(lines); i++) {
+        struct ran ran = shell("%s", lines[i]);
+        assert_status(ran, 3);
+        assert_contains(ran.err, "its SHA-256 digest is");
+    }
+}
+
+Test(images, what_is_no_image_or_was_never_pulled_is_passed_over) {
+    WRITE_HOST("amd/x.so", GOOD);
+    WRITE_HOST("arm/x.so", BAD, .machine = FS_MACHINE_AARCH64);
+    PREPARE(LAYOUT_TOOLS
+            "typed() { blob \"\\\"mediaType\\\":\\\"application/$1\\\",\"; };"
+            "arm=$(image arm64 $(tar c -C arm x.so | blob) | sed 's/{/{\"platform\":{},/');"
+            "rm o/blobs/sha256/$(tar c -C arm x.so | sha256sum | cut -c-64);"
+            "layers=$(tar c -C amd x.so | blob),$(: | blob),$(echo text | typed x-notes);"
+            "chart=$(echo \"{\\\"config\\\":$(echo {} | typed x-chart),"
+            "\\\"layers\\\":[$(tar cz -C arm x.so | blob)]}\" | blob '' 2);"
+            "index $(image amd64 $layers),$arm,$chart,$(echo '<a/>' | typed xml) >o/index.json");
+    expect_layout("", "@!x.so native", 0);
+    assert_contains(expect_layout("--platform arm64", "@ unknown", 3).err, "only for linux/amd64");
 }

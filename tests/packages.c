@@ -54,8 +54,9 @@ Test(packages, zips_of_every_kind) {
     expect_tree("zip -qry -Z bzip2 ../p.zip .; mv ../p.zip ../p");
     expect_tree("zip -qry -fz ../p.zip .; mv ../p.zip ../p");
     expect_tree("echo comment | zip -qryz ../p.zip .; mv ../p.zip ../p");
-    expect_tree("zip -qry - . | cat >../p");
-    expect_tree("{ echo '#!/usr/bin/python3'; zip -qry - .; } | cat >../p");
+    /* Info-ZIP gives up at a symbolic link when it writes to a pipe. */
+    expect_tree("zip -qr - . -x lib/link.so | cat >../p");
+    expect_tree("{ echo '#!/usr/bin/python3'; zip -qr - . -x lib/link.so; } | cat >../p");
 }
 
 Test(packages, debs_are_named_as_they_install) {

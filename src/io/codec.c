@@ -40,6 +40,11 @@ static void start_deflate(void *state) {
     inflater->in_header = false;
 }
 
+static void start_zlib(void *state) {
+    start_deflate(state);
+    ((struct inflater *)state)->state.crc_flag = ISAL_ZLIB;
+}
+
 /* isal_inflate would read the header too, but forgets its flags when it spans two chunks. */
 static void start_gzip(void *state) {
     struct inflater *inflater = state;
@@ -157,6 +162,7 @@ static void destroy_zstd(void *state) {
 
 const struct fs_codec fs_deflate = {"deflate",     false,         create_inflater,
                                     start_deflate, step_inflater, free};
+const struct fs_codec fs_zlib = {"zlib", false, create_inflater, start_zlib, step_inflater, free};
 const struct fs_codec fs_gzip = {"gzip", true, create_inflater, start_gzip, step_inflater, free};
 const struct fs_codec fs_bzip2 = {"bzip2",     true,       create_bzip2,
                                   start_bzip2, step_bzip2, destroy_bzip2};

@@ -21,7 +21,7 @@ struct fs_codec {
     bool (*step)(void *state, struct fs_codec_step *step, struct fs_error *error);
     void (*destroy)(void *state);
 };
-extern const struct fs_codec fs_deflate, fs_gzip, fs_bzip2, fs_xz, fs_zstd;
+extern const struct fs_codec fs_deflate, fs_zlib, fs_gzip, fs_bzip2, fs_xz, fs_zstd;
 
 /* The codec whose signature begins `head`, or NULL. */
 const struct fs_codec *fs_codec_of(struct fs_span head);

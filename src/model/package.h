@@ -6,6 +6,21 @@
 
 enum fs_package_kind { FS_PACKAGE_WHEEL, FS_PACKAGE_CONDA, FS_PACKAGE_DEB, FS_PACKAGE_RPM };
 
+/* Compute capabilities times ten, both ends included. */
+struct fs_capability_range {
+    int first, last;
+};
+enum { FS_EVERY_LATER_CAPABILITY = 9999 };
+
+/* What a package says that it runs on. Any part may be missing. */
+struct fs_claim {
+    const char *source; /* where it says so, such as "variant.json"; NULL if it claims nothing */
+    FS_ARRAY(struct fs_capability_range) capabilities; /* a GPU in any of them is claimed */
+    fs_version
+        toolkit;       /* it was built for this CUDA release, so any driver of that major will do */
+    fs_version driver; /* the driver must be of at least this CUDA release */
+};
+
 /* One is shared by all the files that its archive, its RECORD or its installer's list names. */
 struct fs_package {
     enum fs_package_kind kind;
@@ -15,6 +30,7 @@ struct fs_package {
     bool is_installed;
     fs_strings requirements; /* the names of the packages that it declares a need for */
     bool asks_about_gpu;     /* its Python code asks for the GPU's capability */
+    struct fs_claim claim;
 };
 typedef FS_ARRAY(const struct fs_package *) fs_packages;
 

@@ -14,6 +14,7 @@ struct fs_setting_file {
 struct fs_tree {
     const char *path;
     bool is_container;
+    bool is_apptainer; /* a container image to which Docker's rules on requirements do not apply */
     enum fs_machine machine; /* implied by a wheel's tag or an image's platform */
     fs_strings environment;  /* an image's NAME=VALUE settings */
     FS_ARRAY(struct fs_setting_file) loader_files; /* an image's /etc/ld.so.conf*, by path */
@@ -25,9 +26,11 @@ struct fs_place {
     struct fs_tree *tree;             /* NULL on disk */
     const char *inner;                /* the path from the tree's root, or the path on disk */
     const struct fs_package *package; /* NULL if none owns it */
+    const struct fs_claim *claim;     /* that the file makes; only fs_claims_read looks for one */
     size_t argument;                  /* which of the given paths led here */
     bool named;                       /* that path is this very file */
     bool superseded;          /* not part of the result: a later layer replaced or deleted it */
+    bool is_left_out;         /* superseded only because --exclude matches it */
     void *result;             /* the visitor's */
     struct fs_budget *budget; /* of the whole input; it lasts only through the visit */
 };

@@ -4,6 +4,8 @@
 #include "package/exclude.h"
 #include "package/manifest.h"
 #include "package/metadata.h"
+#include "package/oci.h"
+#include "package/rooted.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -16,8 +18,9 @@
 
 struct search {
     const struct fs_walk *walk;
-    bool (*wants)(const struct fs_walk *walk, struct fs_span head);
+    bool (*wants)(const struct fs_walk *walk, const char *path, struct fs_span head);
     size_t root_length;
+    char real_root[PATH_MAX];
     struct fs_group group;
     pthread_mutex_t lock;
     fs_founds founds;
@@ -29,7 +32,15 @@ struct folder {
     char path[];
 };
 
+static bool is_excluded(const struct search *search, const char *path) {
+    return fs_excluded(search->walk->excludes, path,
+                       path + FS_MIN(search->root_length, strlen(path)));
+}
+
 static void add(struct search *search, const char *path, struct fs_found found) {
+    found.is_left_out = search->walk->visits_excluded && is_excluded(search, path);
+    if (found.is_left_out && found.error_number)
+        return;
     found.path = fs_copy(search->walk->arena, path);
     pthread_mutex_lock(&search->lock);
     *FS_PUSH(search->walk->arena, search->founds) = found;
@@ -48,7 +59,8 @@ static void try_file(struct search *search, int folder, const char *name, const 
     struct stat status;
     int fd = openat(folder, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
     ssize_t size = fd < 0 ? -1 : read(fd, head, sizeof head);
-    bool wanted = size > 0 && search->wants(search->walk, (struct fs_span){head, (size_t)size});
+    bool wanted =
+        size >= 0 && search->wants(search->walk, path, (struct fs_span){head, (size_t)size});
     if (size < 0 || (wanted && fstat(fd, &status) != 0))
         add_error(search, path, errno);
     else if (wanted)
@@ -62,6 +74,31 @@ static void try_file(struct search *search, int folder, const char *name, const 
 }
 
 static void queue_folder(struct search *search, const char *path);
+
+static bool lies_in(const char *folder, const char *path) {
+    size_t length = strlen(folder);
+    return strncmp(path, folder, length) == 0 && (path[length] == '/' || !path[length]);
+}
+
+static void try_link(struct search *search, const char *path) {
+    FS_AUTO_ARENA struct fs_arena scratch = {0};
+    struct stat status;
+    const char *rooted = fs_rooted_path(&scratch, search->real_root, path);
+    /* What lies in the input is found under its own name. */
+    if (rooted && lies_in(search->real_root, rooted))
+        return;
+    path = rooted ?: path;
+    if (stat(path, &status) != 0) {
+        if (errno != ELOOP && errno != ENOTDIR && errno != ENAMETOOLONG)
+            add_error(search, path, errno);
+    } else if (S_ISREG(status.st_mode) && status.st_size) {
+        try_file(search, AT_FDCWD, path, path, true);
+    } else if (S_ISDIR(status.st_mode)) {
+        pthread_mutex_lock(&search->lock);
+        *FS_PUSH(search->walk->arena, search->folder_links) = fs_copy(search->walk->arena, path);
+        pthread_mutex_unlock(&search->lock);
+    }
+}
 
 static void try_entry(struct search *search, int folder, const struct dirent *entry,
                       const char *path) {
@@ -79,17 +116,7 @@ static void try_entry(struct search *search, int folder, const struct dirent *en
     } else if (S_ISREG(kind)) {
         try_file(search, folder, entry->d_name, path, false);
     } else if (S_ISLNK(kind)) {
-        if (fstatat(folder, entry->d_name, &status, 0) != 0) {
-            if (errno != ELOOP && errno != ENOTDIR && errno != ENAMETOOLONG)
-                add_error(search, path, errno);
-        } else if (S_ISREG(status.st_mode) && status.st_size) {
-            try_file(search, folder, entry->d_name, path, true);
-        } else if (S_ISDIR(status.st_mode)) {
-            pthread_mutex_lock(&search->lock);
-            *FS_PUSH(search->walk->arena, search->folder_links) =
-                fs_copy(search->walk->arena, path);
-            pthread_mutex_unlock(&search->lock);
-        }
+        try_link(search, path);
     }
 }
 
@@ -98,7 +125,8 @@ static void read_entries(struct search *search, DIR *entries, const char *folder
     fs_buffer_add(&path, folder);
     if (path.data[path.size - 1] != '/')
         fs_buffer_add(&path, "/");
-    bool is_image_layout = faccessat(dirfd(entries), FS_IMAGE_LAYOUT_MARKER, F_OK, 0) == 0;
+    FS_AUTO_MAP struct fs_map image_files = {0};
+    bool is_image_layout = fs_images_lie_in(dirfd(entries), folder, &image_files);
     if (is_image_layout)
         add(search, folder, (struct fs_found){.is_image_layout = true});
     for (size_t prefix = path.size;;) {
@@ -107,7 +135,7 @@ static void read_entries(struct search *search, DIR *entries, const char *folder
         if (!entry)
             break;
         if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0 ||
-            (is_image_layout && strcmp(entry->d_name, "blobs") == 0))
+            (is_image_layout && fs_images_own(&image_files, entry->d_name)))
             continue;
         path.size = prefix;
         fs_buffer_add(&path, entry->d_name);
@@ -115,7 +143,7 @@ static void read_entries(struct search *search, DIR *entries, const char *folder
         const struct fs_visitor *visitor = &search->walk->visitor;
         if (visitor->meet_file_list && fs_metadata_lists_files(fs_metadata_kind_of(text)))
             visitor->meet_file_list(visitor->context, text);
-        if (!fs_excluded(search->walk->excludes, text, text + search->root_length))
+        if (search->walk->visits_excluded || !is_excluded(search, text))
             try_entry(search, dirfd(entries), entry, text);
     }
     if (errno)
@@ -151,24 +179,15 @@ static bool lies_within(const struct fs_map *folders, const char *real) {
     return false;
 }
 
-/* In an unpacked file system, /usr/lib means its own, which is searched anyway. */
-static bool means_own_tree(const char *root, const char *link) {
-    FS_AUTO_ARENA struct fs_arena scratch = {0};
-    char target[PATH_MAX] = {0};
-    struct stat status;
-    return readlink(link, target, sizeof target - 1) > 0 && *target == '/' &&
-           lstat(fs_format(&scratch, "%s%s", root, target), &status) == 0;
-}
-
 static int path_order(const void *a, const void *b) {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
 /* After the real folders and in order, so that each file gets the same path in every run. */
-static void follow_folder_links(struct search *search, const char *folder) {
-    char root[PATH_MAX];
+static void follow_folder_links(struct search *search) {
+    const char *root = search->real_root;
     char real[PATH_MAX];
-    if (!search->folder_links.count || !realpath(folder, root))
+    if (!search->folder_links.count || !*root)
         return;
     FS_AUTO_MAP struct fs_map done = {0};
     const char *const closed[] = {root, "/proc", "/sys", "/dev"};
@@ -179,11 +198,9 @@ static void follow_folder_links(struct search *search, const char *folder) {
         search->folder_links = (fs_strings){0};
         FS_SORT(links, path_order);
         FS_EACH(link, links) {
-            if (!realpath(*link, real) || lies_within(&done, real) || means_own_tree(root, *link))
+            if (!realpath(*link, real) || lies_within(&done, real))
                 continue;
-            size_t length = strlen(real);
-            bool leads_up =
-                length == 1 || (strncmp(root, real, length) == 0 && root[length] == '/');
+            bool leads_up = !real[1] || lies_in(real, root);
             if (!leads_up && fs_map_add(&done, fs_span_of(real)))
                 queue_folder(search, *link);
         }
@@ -200,19 +217,24 @@ static int found_order(const void *left, const void *right) {
         return FS_ORDER(a->device, b->device);
     if (a->inode != b->inode)
         return FS_ORDER(a->inode, b->inode);
+    if (a->is_left_out != b->is_left_out)
+        return FS_ORDER(a->is_left_out, b->is_left_out);
     return a->is_link != b->is_link ? FS_ORDER(a->is_link, b->is_link) : strcmp(a->path, b->path);
 }
 
 fs_founds fs_folder_search(const struct fs_walk *walk, const char *folder,
-                           bool (*wants)(const struct fs_walk *walk, struct fs_span head)) {
+                           bool (*wants)(const struct fs_walk *walk, const char *path,
+                                         struct fs_span head)) {
     struct search search = {.walk = walk,
                             .wants = wants,
                             .root_length = strlen(folder),
                             .group = fs_group_start(walk->pool),
                             .lock = PTHREAD_MUTEX_INITIALIZER};
+    if (!realpath(folder, search.real_root))
+        search.real_root[0] = '\0';
     queue_folder(&search, folder);
     fs_group_wait(&search.group, 0);
-    follow_folder_links(&search, folder);
+    follow_folder_links(&search);
 
     FS_SORT(search.founds, found_order);
     fs_founds distinct = {.items = search.founds.items};

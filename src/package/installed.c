@@ -124,10 +124,8 @@ static void find_questions(struct fs_installed *installed, fs_disk_files files) 
 
 void fs_installed_find_owners(struct fs_installed *installed, fs_disk_files files) {
     FS_AUTO_ARENA struct fs_arena scratch = {0};
-    struct fs_owner_search search = {.arena = installed->arena,
-                                     .pool = installed->pool,
-                                     .store = disk,
-                                     .keeps_all = installed->keeps_all};
+    struct fs_owner_search search = {
+        .arena = installed->arena, .pool = installed->pool, .store = disk};
     FS_EACH(file, files) {
         char target[PATH_MAX];
         const char *path = real_path(installed, &scratch, file->place->inner);
@@ -139,7 +137,7 @@ void fs_installed_find_owners(struct fs_installed *installed, fs_disk_files file
             search_system(installed, path);
     }
     search.lists = installed->lists;
-    if (files.count || installed->keeps_all)
+    if (files.count)
         fs_owners_find(&search);
     fs_map_deinit(&search.places);
     find_questions(installed, files);

@@ -8,7 +8,6 @@
 struct fs_installed {
     struct fs_arena *arena;
     struct fs_pool *pool;
-    bool keeps_all;      /* as in fs_owner_search */
     fs_file_lists lists; /* all that were met */
     struct fs_map known_lists, real_folders, searched_folders;
 };

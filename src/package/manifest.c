@@ -2,14 +2,17 @@
  * After the OCI image specification (image-layout, image-index, manifest, config). index.json lists
  * descriptors of manifests or of further indexes, and a digest ALGORITHM:HEX names the file
  * blobs/ALGORITHM/HEX. `docker save` lists each image's files by path in manifest.json; since
- * Docker 25 it writes both forms.
+ * Docker 25 it writes both forms. skopeo's `dir:` has a manifest or an index in manifest.json, and
+ * calls the other files HEX, or HEX.manifest.json.
  */
 #include "package/manifest.h"
 
 #include "base/limits.h"
 #include "base/map.h"
+#include "base/take.h"
+#include "package/json.h"
 
-#include <jansson.h>
+#include <fnmatch.h>
 #include <strings.h>
 
 #define HEX_DIGITS "0123456789abcdef"
@@ -18,7 +21,7 @@ enum { LEAST_DIGEST_DIGITS = 64 };
 bool fs_manifest_is_root(const char *path) {
     const char *name = basename(path);
     return strcmp(name, FS_IMAGE_LAYOUT_MARKER) == 0 || strcmp(name, FS_IMAGE_INDEX_NAME) == 0 ||
-           strcmp(name, FS_IMAGE_LIST_NAME) == 0;
+           strcmp(name, FS_IMAGE_LIST_NAME) == 0 || strcmp(name, FS_IMAGE_TRANSPORT_MARKER) == 0;
 }
 
 /* Takes the last part off a path, and leaves the slash before it. */
@@ -44,9 +47,12 @@ bool fs_manifest_names_blob(const char *path, struct fs_span *folder) {
         return false;
     if (is_legacy || ending.size)
         return is_legacy || fs_span_starts(ending, FS_LITERAL(".tar")) ||
-               fs_span_is(ending, ".json");
-    take_last(folder);
-    return fs_span_is(take_last(folder), "blobs");
+               fs_span_is(ending, ".json") || fs_span_is(ending, ".manifest.json");
+    struct fs_span above = *folder;
+    take_last(&above);
+    if (fs_span_is(take_last(&above), "blobs"))
+        *folder = above;
+    return true;
 }
 
 static uint8_t first_mark(struct fs_span text) {
@@ -68,13 +74,24 @@ bool fs_manifest_is_list(struct fs_span text) {
     return first_mark(text) == '[' && fs_span_has(text, FS_LITERAL("\"Layers\""));
 }
 
+bool fs_manifest_marks_transport(struct fs_span text) {
+    return fs_span_starts(text, FS_LITERAL("Directory Transport Version:"));
+}
+
+bool fs_manifest_check_digest(const struct fs_digest *found, const char *stated,
+                              struct fs_error *error) {
+    return strcmp(found->hex, stated) == 0 ||
+           FS_DAMAGED(error, "its SHA-256 digest is %.12s..., but the image says %.12s...",
+                      found->hex, stated);
+}
+
 struct reading {
     struct fs_manifest_store store;
     struct fs_arena *arena;
     fs_manifests *manifests;
     struct fs_map seen;
     uint64_t descriptors, bytes;
-    bool failed;
+    bool failed, is_transport;
     struct fs_error *error;
 };
 
@@ -83,6 +100,16 @@ static void note_failure(struct reading *reading, const struct fs_error *error) 
     if (!reading->failed)
         *reading->error = *error;
     reading->failed = true;
+}
+
+/* NULL unless the path is that of a blob which is named by its SHA-256 digest. */
+static const char *digest_in(const struct reading *reading, const char *path) {
+    const char *name = basename(path);
+    bool names_algorithm =
+        reading->is_transport || fs_span_starts(fs_span_of(path), FS_LITERAL("blobs/sha256/"));
+    return names_algorithm && strspn(name, HEX_DIGITS) == LEAST_DIGEST_DIGITS
+               ? fs_copy_n(reading->arena, name, LEAST_DIGEST_DIGITS)
+               : NULL;
 }
 
 /* An optional document that is absent gives true and NULL. */
@@ -96,6 +123,10 @@ static bool load(struct reading *reading, const char *path, bool is_optional, js
         return FS_FAIL_AT(error, "%s", path);
     if (!text.data)
         return is_optional || FS_DAMAGED(error, "%s is missing, or is not JSON", path);
+    const char *stated = digest_in(reading, path);
+    struct fs_digest found = fs_digest_of(text);
+    if (stated && !fs_manifest_check_digest(&found, stated, error))
+        return FS_FAIL_AT(error, "%s", path);
     json_error_t fault;
     *document = json_loadb((const char *)text.data, text.size, JSON_ALLOW_NUL, &fault);
     return *document || FS_DAMAGED(error, "%s: line %d: %s", path, fault.line, fault.text);
@@ -114,7 +145,9 @@ static bool blob_path(struct reading *reading, const json_t *descriptor, const c
     const char *hex = digest[algorithm] == ':' ? digest + algorithm + 1 : "";
     if (!algorithm || !*hex || hex[strspn(hex, HEX_DIGITS)])
         return FS_DAMAGED(error, "a manifest has the invalid digest \"%.100s\"", digest);
-    *path = fs_format(reading->arena, "blobs/%.*s/%s", (int)algorithm, digest, hex);
+    *path = reading->is_transport
+                ? fs_copy(reading->arena, hex)
+                : fs_format(reading->arena, "blobs/%.*s/%s", (int)algorithm, digest, hex);
     return true;
 }
 
@@ -136,14 +169,34 @@ static void add_manifest(struct reading *reading, struct fs_manifest manifest,
     *FS_PUSH(arena, *reading->manifests) = manifest;
 }
 
-/* Signatures, attestations and other artifacts are stored as manifests too. */
-static bool is_artifact(const json_t *layers) {
-    for (size_t i = 0; i < json_array_size(layers); i++) {
-        const char *type = text_of(json_array_get(layers, i), "mediaType");
-        if (!*type || strstr(type, ".tar"))
+/* The specification has readers pass over media types that they do not know. */
+static bool has_type(const json_t *descriptor, const char *pattern) {
+    const char *type = text_of(descriptor, "mediaType");
+    return !*type || fnmatch(pattern, type, FNM_EXTMATCH) == 0;
+}
+
+static bool is_layer(const json_t *descriptor) {
+    return has_type(descriptor, "application/vnd.@(oci.image.layer|docker.image.rootfs).*");
+}
+
+/* Signatures, attestations, Helm charts and other artifacts are stored as manifests too. */
+static bool is_artifact(const json_t *manifest) {
+    const json_t *layers = json_object_get(manifest, "layers");
+    if (!has_type(json_object_get(manifest, "config"),
+                  "application/vnd.@(oci.image.config|docker.container.image).v1+json"))
+        return true;
+    for (size_t i = 0; i < json_array_size(layers); i++)
+        if (is_layer(json_array_get(layers, i)))
             return false;
-    }
     return json_array_size(layers) > 0;
+}
+
+/* containerd keeps the manifests of all platforms, and the layers of those that were pulled. */
+static bool was_never_pulled(const struct reading *reading, const struct fs_manifest *manifest) {
+    FS_EACH(layer, manifest->layers)
+        if (reading->store.has(reading->store.context, layer->path))
+            return false;
+    return manifest->layers.count > 0;
 }
 
 struct descent {
@@ -155,24 +208,31 @@ static bool read_manifest(struct reading *reading, const json_t *document, const
                           const char *tag, struct fs_error *error) {
     const json_t *layers = json_object_get(document, "layers");
     struct fs_manifest manifest = {.tag = tag};
-    if (is_artifact(layers))
+    if (is_artifact(document))
         return true;
     if (!json_is_array(layers) && !json_is_null(layers))
         return FS_DAMAGED(error, "the manifest %.100s lists no layers",
                           text_of(descriptor, "digest"));
     for (size_t i = 0; i < json_array_size(layers); i++) {
         const json_t *size = json_object_get(json_array_get(layers, i), "size");
-        struct fs_layer *layer = FS_PUSH(reading->arena, manifest.layers);
-        layer->size = json_is_integer(size) ? json_integer_value(size) : -1;
-        if (!blob_path(reading, json_array_get(layers, i), &layer->path, error))
+        struct fs_layer layer = {.size = json_is_integer(size) ? json_integer_value(size) : -1};
+        if (!layer.size || !is_layer(json_array_get(layers, i)))
+            continue;
+        if (!blob_path(reading, json_array_get(layers, i), &layer.path, error))
             return false;
+        layer.digest = digest_in(reading, layer.path);
+        *FS_PUSH(reading->arena, manifest.layers) = layer;
     }
+    const json_t *platform = json_object_get(descriptor, "platform");
     const char *path = NULL;
     json_auto_t *configuration = NULL;
-    if (!blob_path(reading, json_object_get(document, "config"), &path, error) ||
-        !load(reading, path, false, &configuration, error))
+    if (!blob_path(reading, json_object_get(document, "config"), &path, error))
         return false;
-    add_manifest(reading, manifest, configuration, json_object_get(descriptor, "platform"));
+    if (platform && was_never_pulled(reading, &manifest))
+        return true;
+    if (!load(reading, path, false, &configuration, error))
+        return false;
+    add_manifest(reading, manifest, configuration, platform);
     return true;
 }
 
@@ -181,6 +241,9 @@ static void read_index(struct reading *reading, const json_t *index, struct desc
 // NOLINTNEXTLINE(misc-no-recursion): bounded by the limit on nesting
 static bool read_descriptor(struct reading *reading, const json_t *descriptor,
                             struct descent descent, struct fs_error *error) {
+    if (!has_type(descriptor, "application/vnd.@(oci.image.@(manifest|index).v1|"
+                              "docker.distribution.manifest?(.list).v2)+json"))
+        return true;
     const json_t *annotations = json_object_get(descriptor, "annotations");
     if (!descent.tag || !*descent.tag)
         descent.tag = text_of(annotations, "io.containerd.image.name");
@@ -194,8 +257,11 @@ static bool read_descriptor(struct reading *reading, const json_t *descriptor,
         return false;
     if (!fs_map_add(&reading->seen, fs_span_of(path)))
         return true;
+    if (reading->is_transport)
+        path = fs_format(reading->arena, "%s.manifest.json", path);
     /* Docker keeps a registry's whole index, but only the platforms that were pulled. */
-    if (!load(reading, path, descent.depth > 0, &document, error))
+    if (!load(reading, path, descent.depth > 0 || json_object_get(descriptor, "platform"),
+              &document, error))
         return false;
     descent.depth++;
     if (json_object_get(document, "manifests"))
@@ -223,15 +289,19 @@ static bool read_listed(struct reading *reading, const json_t *item, struct fs_e
         return false;
     if (!*text_of(item, "Config") || !(json_is_array(layers) || json_is_null(layers)))
         return FS_DAMAGED(error, FS_IMAGE_LIST_NAME ": an image lacks its Config or Layers");
-    for (size_t i = 0; i < json_array_size(layers); i++) {
-        const char *path = json_string_value(json_array_get(layers, i));
-        if (!path)
-            return FS_DAMAGED(error, FS_IMAGE_LIST_NAME ": layer %zu is not a path", i + 1);
-        *FS_PUSH(reading->arena, manifest.layers) =
-            (struct fs_layer){fs_copy(reading->arena, path), -1};
-    }
     if (!load(reading, text_of(item, "Config"), false, &configuration, error))
         return false;
+    const json_t *tars = json_object_get(json_object_get(configuration, "rootfs"), "diff_ids");
+    for (size_t i = 0; i < json_array_size(layers); i++) {
+        const char *path = json_string_value(json_array_get(layers, i));
+        struct fs_span tar = fs_json_text(json_array_get(tars, i));
+        if (!path)
+            return FS_DAMAGED(error, FS_IMAGE_LIST_NAME ": layer %zu is not a path", i + 1);
+        *FS_PUSH(reading->arena, manifest.layers) = (struct fs_layer){
+            fs_copy(reading->arena, path), -1, digest_in(reading, path),
+            fs_take_literal(&tar, "sha256:") ? fs_copy_n(reading->arena, tar.data, tar.size)
+                                             : NULL};
+    }
     add_manifest(reading, manifest, configuration, NULL);
     return true;
 }
@@ -243,11 +313,18 @@ bool fs_manifests_read(struct fs_manifest_store store, struct fs_arena *arena,
     json_auto_t *index = NULL;
     json_auto_t *list = NULL;
     struct fs_error fault;
-    if (!load(&reading, FS_IMAGE_INDEX_NAME, true, &index, error))
+    struct fs_span marker = {0};
+    reading.is_transport = store.read(store.context, FS_IMAGE_TRANSPORT_MARKER, &marker, &fault) &&
+                           fs_manifest_marks_transport(marker);
+    if (!load(&reading, reading.is_transport ? FS_IMAGE_LIST_NAME : FS_IMAGE_INDEX_NAME,
+              !reading.is_transport, &index, error))
+        return false;
+    if (reading.is_transport && !json_object_get(index, "manifests") &&
+        !read_manifest(&reading, index, NULL, NULL, error))
         return false;
     read_index(&reading, index, (struct descent){0});
     fs_map_deinit(&reading.seen);
-    if (!manifests->count && !reading.failed &&
+    if (!manifests->count && !reading.failed && !reading.is_transport &&
         !load(&reading, FS_IMAGE_LIST_NAME, true, &list, error))
         return false;
     for (size_t i = 0; i < json_array_size(list); i++)

@@ -7,10 +7,11 @@
 
 #include "base/search.h"
 #include "base/take.h"
+#include "package/claim.h"
+#include "package/json.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
-#include <jansson.h>
 
 static const struct {
     const char *folder, *name; /* the end of the folder's path, and a pattern */
@@ -122,10 +123,6 @@ static void list_line(struct listing *listing, enum fs_metadata_kind kind, struc
     }
 }
 
-static json_t *parse(struct fs_span text) {
-    return text.size ? json_loadb((const char *)text.data, text.size, 0, NULL) : NULL;
-}
-
 void fs_metadata_each_file(struct fs_metadata_store store, const char *path,
                            void (*visit)(void *context, struct fs_span file), void *context) {
     FS_AUTO_ARENA struct fs_arena scratch = {0};
@@ -135,10 +132,10 @@ void fs_metadata_each_file(struct fs_metadata_store store, const char *path,
     for (int levels = kind == FS_METADATA_DPKG_LIST ? 5 : 2; levels; levels--)
         listing.root = before_last(listing.root, '/');
     if (kind == FS_METADATA_CONDA_RECORD) {
-        json_auto_t *record = parse(text);
+        json_auto_t *record = fs_json_parse(text);
         const json_t *files = json_object_get(record, "files");
         for (size_t i = 0; i < json_array_size(files); i++)
-            list_file(&listing, fs_span_of(json_string_value(json_array_get(files, i)) ?: ""));
+            list_file(&listing, fs_json_text(json_array_get(files, i)));
     } else {
         while (text.size)
             list_line(&listing, kind, trimmed(fs_take_until(&text, "\n")));
@@ -179,6 +176,8 @@ void fs_metadata_read_wheel(struct fs_arena *arena, struct fs_metadata_store sto
         if (fs_take_any_case(&line, "Requires-Dist:"))
             add_requirement(arena, package, line);
     }
+    text = store.read(store.context, fs_format(&scratch, "%s/variant.json", dist_info), &scratch);
+    fs_claim_read_variant(arena, text, &package->claim);
     text = store.read(store.context, fs_format(&scratch, "%s/WHEEL", dist_info), &scratch);
     while (text.size && !package->platform) {
         struct fs_span line = fs_take_until(&text, "\n");
@@ -190,16 +189,19 @@ void fs_metadata_read_wheel(struct fs_arena *arena, struct fs_metadata_store sto
 
 void fs_metadata_read_conda(struct fs_arena *arena, struct fs_span json,
                             struct fs_package *package) {
-    json_auto_t *record = parse(json);
+    json_auto_t *record = fs_json_parse(json);
     const char *const keys[] = {"name", "version", "subdir"};
     const char **fields[] = {&package->name, &package->version, &package->platform};
     for (size_t i = 0; i < FS_COUNT(keys); i++)
-        take_field(arena, fs_span_of(json_string_value(json_object_get(record, keys[i])) ?: ""), "",
-                   fields[i]);
+        take_field(arena, fs_json_text(json_object_get(record, keys[i])), "", fields[i]);
     const json_t *depends = json_object_get(record, "depends");
-    for (size_t i = 0; i < json_array_size(depends); i++)
-        add_requirement(arena, package,
-                        fs_span_of(json_string_value(json_array_get(depends, i)) ?: ""));
+    const json_t *constraints = json_object_get(record, "constrains");
+    for (size_t i = 0; i < json_array_size(depends); i++) {
+        add_requirement(arena, package, fs_json_text(json_array_get(depends, i)));
+        fs_claim_read_conda(arena, fs_json_text(json_array_get(depends, i)), &package->claim);
+    }
+    for (size_t i = 0; i < json_array_size(constraints); i++)
+        fs_claim_read_conda(arena, fs_json_text(json_array_get(constraints, i)), &package->claim);
 }
 
 void fs_metadata_read_control(struct fs_arena *arena, struct fs_span paragraph,

@@ -1,5 +1,6 @@
 #include "package/node.h"
 
+#include "base/limits.h"
 #include "package/exclude.h"
 #include "package/packaged.h"
 
@@ -16,14 +17,19 @@ static struct fs_node *add_node(struct fs_input *input, struct fs_node node) {
 
 void fs_input_start(struct fs_input *input, const struct fs_walk *walk, struct fs_place place) {
     *input = (struct fs_input){.walk = walk, .lock = PTHREAD_MUTEX_INITIALIZER};
+    place.superseded = place.is_left_out;
     input->root = add_node(input, (struct fs_node){.place = place, .is_settled = true});
 }
 
-/* What the paths of a node's members begin with. */
-static const char *prefix_of(const struct fs_node *node) {
+/* The nearest archive whose name is part of its members' paths. */
+static const struct fs_node *named_archive(const struct fs_node *node) {
     while (node->is_wrapping)
         node = node->parent;
-    return node->place.path;
+    return node;
+}
+
+static const char *prefix_of(const struct fs_node *node) {
+    return named_archive(node)->place.path;
 }
 
 static const char *path_of(const struct fs_node *parent, const char *name, struct fs_buffer *path) {
@@ -42,6 +48,23 @@ static void update_place(struct fs_node *node) {
     node->place.inner = node->name;
 }
 
+static bool matches_exclude(const struct fs_node *parent, const char *name) {
+    const struct fs_input *input = parent->input;
+    if (!input->walk->excludes.count)
+        return false;
+    FS_AUTO_BUFFER struct fs_buffer buffer = {0};
+    const char *path = path_of(parent, name, &buffer);
+    return fs_excluded(input->walk->excludes, path, path + strlen(input->root->place.path));
+}
+
+bool fs_node_excludes(const struct fs_node *parent, const char *name) {
+    return !parent->input->walk->visits_excluded && matches_exclude(parent, name);
+}
+
+bool fs_node_may_nest(const struct fs_node *node, unsigned levels, struct fs_error *error) {
+    return fs_within_limit(node->depth + levels, FS_LIMIT_NESTING, "levels of nesting", error);
+}
+
 struct fs_node *fs_node_create(struct fs_node *parent, const char *name, uint64_t size) {
     struct fs_node *node = add_node(parent->input, (struct fs_node){
                                                        .place.argument = parent->place.argument,
@@ -51,18 +74,12 @@ struct fs_node *fs_node_create(struct fs_node *parent, const char *name, uint64_
                                                        .depth = parent->depth + 1,
                                                    });
     update_place(node);
+    node->place.is_left_out =
+        node->input->walk->visits_excluded &&
+        (named_archive(parent)->place.is_left_out || matches_exclude(parent, name));
     fs_budget_spend(&node->input->budget, FS_COST_NAME_BYTES,
                     sizeof *node + strlen(node->place.path));
     return node;
-}
-
-bool fs_node_excludes(const struct fs_node *parent, const char *name) {
-    const struct fs_input *input = parent->input;
-    if (!input->walk->excludes.count)
-        return false;
-    FS_AUTO_BUFFER struct fs_buffer buffer = {0};
-    const char *path = path_of(parent, name, &buffer);
-    return fs_excluded(input->walk->excludes, path, path + strlen(input->root->place.path));
 }
 
 void fs_node_fail(struct fs_node *node, const struct fs_error *error) {
@@ -81,8 +98,13 @@ static void settle(struct fs_node *node) {
     node->is_settled = true;
     settle(node->parent);
     update_place(node);
-    node->place.superseded = !node->is_kept || node->is_unused || node->parent->place.superseded ||
-                             (!node->is_wrapping && fs_node_excludes(node->parent, node->name));
+    const struct fs_place *above = &node->parent->place;
+    bool is_gone = !node->is_kept || node->is_unused || (above->superseded && !above->is_left_out);
+    bool is_excluded = above->is_left_out ||
+                       (!node->is_wrapping &&
+                        (node->place.is_left_out || matches_exclude(node->parent, node->name)));
+    node->place.superseded = is_gone || is_excluded;
+    node->place.is_left_out = !is_gone && is_excluded;
 }
 
 static void announce(struct fs_node *node) {
@@ -100,6 +122,17 @@ static void announce(struct fs_node *node) {
         node->place.result = read->place.result;
         visitor->copy(visitor->context, &node->place);
     }
+    if (!read->unread)
+        return;
+    /* Whoever names a file wants that very file judged. */
+    fs_error_set(&error, FS_CAUSE_UNSUPPORTED, "%s, which fatscan cannot read; unpack it first",
+                 read->unread);
+    if ((node->place.named && !node->is_visited &&
+         !(node->contents && node->contents->is_apptainer)) ||
+        node->is_layer)
+        visitor->fail(visitor->context, &node->place, &error);
+    else if (visitor->pass_over && !(node->original && read->is_visited))
+        visitor->pass_over(visitor->context, &node->place, read->unread);
 }
 
 void fs_input_finish(struct fs_input *input) {
@@ -112,7 +145,8 @@ void fs_input_finish(struct fs_input *input) {
     FS_EACH(slot, input->nodes) {
         struct fs_node *node = *slot;
         if (refused) {
-            node->place.superseded = node != input->root;
+            node->place.superseded |= node != input->root;
+            node->place.is_left_out = false;
             continue;
         }
         settle(node);

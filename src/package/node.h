@@ -6,6 +6,7 @@
 #ifndef FS_PACKAGE_NODE_H
 #define FS_PACKAGE_NODE_H
 
+#include "io/digest.h"
 #include "package/tree.h"
 
 #include <pthread.h>
@@ -19,6 +20,7 @@ struct fs_node {
     unsigned depth;
     enum fs_cause cause;
     const char *problem; /* NULL unless it failed */
+    const char *unread;  /* what it holds that no reader here knows, if anything */
 
     /* Where the bytes are, of a file that is put off until it is known to be needed. */
     const struct fs_source *waiting_source;
@@ -36,6 +38,10 @@ struct fs_node {
     struct fs_package *package;  /* that the archive is */
     struct fs_node *description; /* the member that holds the metadata of a .conda or .deb */
     bool holds_only_metadata;    /* nothing in it is installed, so nothing is judged */
+
+    /* Of a file that may be a layer. */
+    bool wants_digest, is_compressed;
+    const struct fs_digest *digest; /* of its bytes as they are stored; NULL if unknown */
 
     bool is_visited;
     bool is_kept;   /* it is still there when its parent has been unpacked */
@@ -64,7 +70,10 @@ static inline struct fs_node *fs_node_at(struct fs_place *place) {
 /* `name` must last as long as the walk's arena. */
 struct fs_node *fs_node_create(struct fs_node *parent, const char *name, uint64_t size);
 
-/* Whether --exclude leaves out that member. */
+/* False, with an error, if `levels` more would pass the limit on nesting. */
+bool fs_node_may_nest(const struct fs_node *node, unsigned levels, struct fs_error *error);
+
+/* Whether --exclude leaves out that member, and the walk need not read it. */
 bool fs_node_excludes(const struct fs_node *parent, const char *name);
 
 /* The first failure counts. */

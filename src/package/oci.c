@@ -3,6 +3,9 @@
 #include "base/limits.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "io/whole.h"
+#include "package/image_settings.h"
+#include "package/json.h"
 #include "package/manifest.h"
 #include "package/unpack.h"
 
@@ -22,11 +25,8 @@ struct store {
     struct fs_map files_on_disk;
 };
 
-/* Paths on disk are made of checked digests and fixed names only. */
 static bool is_safe_on_disk(const char *path) {
-    struct fs_span folder;
-    return strcmp(path, FS_IMAGE_INDEX_NAME) == 0 ||
-           (fs_manifest_names_blob(path, &folder) && !folder.size && !strstr(path, ".."));
+    return *path != '/' && !strstr(path, "..");
 }
 
 static struct fs_node *find_on_disk(struct store *store, const char *path) {
@@ -69,6 +69,10 @@ static bool read_document(void *context, const char *path, struct fs_span *text,
     return sound;
 }
 
+static bool has_blob(void *context, const char *path) {
+    return find(context, path);
+}
+
 struct merge {
     struct fs_node *image;
     struct fs_map copies; /* by original */
@@ -85,7 +89,8 @@ static struct fs_place *adopt(void *context, const char *name, struct fs_place *
     }
     /* A package inside a shared layer reads the same in every image. */
     if (node->parent == merge->image ||
-        !(node->is_visited || node->problem || node->asks_about_gpu) || node->contents)
+        !(node->is_visited || node->problem || node->unread || node->asks_about_gpu) ||
+        node->contents)
         return place;
     void **slot = fs_map_slot(&merge->copies, FS_KEY(node));
     if (!*slot) {
@@ -96,33 +101,6 @@ static struct fs_place *adopt(void *context, const char *name, struct fs_place *
         copy->is_kept = true;
     }
     return *slot;
-}
-
-static int order_by_path(const void *a, const void *b) {
-    return strcmp(((const struct fs_setting_file *)a)->path,
-                  ((const struct fs_setting_file *)b)->path);
-}
-
-static void keep_loader_files(struct fs_node *image, fs_paths layers) {
-    struct fs_input *input = image->input;
-    struct fs_arena *arena = input->walk->arena;
-    FS_AUTO_MAP struct fs_map seen = {0};
-    FS_EACH(layer, layers)
-        FS_EACH(entry, fs_node_at(layer->place)->entries) {
-            if (input->budget.overdrawn)
-                return;
-            if (!fs_span_starts(fs_span_of(entry->name), FS_LITERAL("etc/" FS_LOADER_FILE_NAME)) ||
-                !fs_map_add(&seen, fs_span_of(entry->name)))
-                continue;
-            const struct fs_node *file =
-                fs_node_at(fs_tree_lookup(image->contents, entry->name, &input->budget));
-            if (file && file->text.data &&
-                fs_budget_spend(&input->budget, FS_COST_NAME_BYTES, file->text.size))
-                *FS_PUSH(arena, image->contents->loader_files) =
-                    (struct fs_setting_file){fs_format(arena, "/%s", entry->name),
-                                             fs_copy_n(arena, file->text.data, file->text.size)};
-        }
-    FS_SORT(image->contents->loader_files, order_by_path);
 }
 
 struct pick {
@@ -143,7 +121,7 @@ static void merge_layers(struct store *store, const struct pick *pick) {
         struct fs_error error;
         if (store->input->budget.overdrawn)
             return;
-        if (!layer->contents) {
+        if (!layer->contents && layer->size && !layer->unread) {
             fs_error_set(&error, FS_CAUSE_DAMAGED, "the layer is not a tar");
             fs_node_fail(layer, &error);
         }
@@ -155,7 +133,7 @@ static void merge_layers(struct store *store, const struct pick *pick) {
     struct merge merge = {.image = pick->image};
     fs_tree_each(tree, adopt, &merge);
     fs_map_deinit(&merge.copies);
-    keep_loader_files(pick->image, pick->layers);
+    fs_image_keep_loader_files(pick->image, pick->layers);
 }
 
 static void find_layers(struct store *store, struct pick *pick) {
@@ -176,7 +154,20 @@ static void find_layers(struct store *store, struct pick *pick) {
         }
         node->is_layer = node->is_wrapping = true;
         node->is_unused = false;
+        node->wants_digest |= layer->digest || layer->unpacked_digest;
         FS_PUSH(&store->scratch, pick->layers)->place = &node->place;
+    }
+}
+
+static void check_digests(struct store *store, const struct pick *pick) {
+    FS_EACH(layer, pick->manifest->layers) {
+        struct fs_node *node = find(store, layer->path);
+        if (!node || !node->digest || !node->size)
+            continue;
+        const char *stated = layer->digest ?: node->is_compressed ? NULL : layer->unpacked_digest;
+        struct fs_error error;
+        if (stated && !fs_manifest_check_digest(node->digest, stated, &error))
+            fs_node_fail(node, &error);
     }
 }
 
@@ -235,8 +226,8 @@ static void read_store(struct fs_node *holder, const char *folder) {
     struct store store = {.holder = holder, .input = holder->input, .folder = folder};
     fs_manifests manifests = {0};
     struct fs_error error;
-    if (!fs_manifests_read((struct fs_manifest_store){read_document, &store}, &store.scratch,
-                           &manifests, &error)) {
+    if (!fs_manifests_read((struct fs_manifest_store){read_document, has_blob, &store},
+                           &store.scratch, &manifests, &error)) {
         if (*folder)
             fs_error_place(&error, "%s", folder);
         fs_node_fail(holder, &error);
@@ -256,8 +247,10 @@ static void read_store(struct fs_node *holder, const char *folder) {
     }
     fs_unpack_waiting(store.input, layers);
     FS_EACH(pick, picked)
-        if (pick->image)
+        if (pick->image) {
+            check_digests(&store, pick);
             merge_layers(&store, pick);
+        }
     fs_map_deinit(&store.files_on_disk);
     fs_buffer_deinit(&store.document);
     fs_arena_deinit(&store.scratch);
@@ -267,11 +260,52 @@ void fs_images_read_folder(struct fs_node *folder) {
     read_store(folder, "");
 }
 
+static bool has_entry(int folder_fd, const char *name) {
+    return faccessat(folder_fd, name, F_OK, 0) == 0;
+}
+
+/* A manifest.json with none of its files beside it is only a document. */
+static bool note_listed(int folder_fd, struct fs_span path, struct fs_map *names) {
+    FS_AUTO_ARENA struct fs_arena scratch = {0};
+    fs_take_literal(&path, "./");
+    struct fs_span name = fs_take_until(&path, "/");
+    return fs_map_add(names, name) &&
+           has_entry(folder_fd, fs_copy_n(&scratch, name.data, name.size));
+}
+
+bool fs_images_lie_in(int folder_fd, const char *folder, struct fs_map *names) {
+    FS_AUTO_ARENA struct fs_arena scratch = {0};
+    FS_AUTO_BUFFER struct fs_buffer bytes = {0};
+    if (has_entry(folder_fd, FS_IMAGE_LAYOUT_MARKER))
+        return fs_map_add(names, FS_LITERAL("blobs"));
+    if (!has_entry(folder_fd, FS_IMAGE_LIST_NAME))
+        return false;
+    if (fs_manifest_marks_transport(fs_file_start(
+            fs_format(&scratch, "%s/" FS_IMAGE_TRANSPORT_MARKER, folder), FS_HEAD_BYTES, &bytes)))
+        return true;
+    struct fs_span text = fs_file_start(fs_format(&scratch, "%s/" FS_IMAGE_LIST_NAME, folder),
+                                        FS_LIMIT_DOCUMENT_BYTES, &bytes);
+    json_auto_t *list = fs_manifest_is_list(text) ? fs_json_parse(text) : NULL;
+    bool is_there = false;
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *image = json_array_get(list, i), *layers = json_object_get(image, "Layers");
+        is_there |= note_listed(folder_fd, fs_json_text(json_object_get(image, "Config")), names);
+        for (size_t j = 0; j < json_array_size(layers); j++)
+            is_there |= note_listed(folder_fd, fs_json_text(json_array_get(layers, j)), names);
+    }
+    return is_there;
+}
+
+bool fs_images_own(const struct fs_map *names, const char *name) {
+    struct fs_span folder;
+    return fs_map_get(names, fs_span_of(name)) || fs_manifest_names_blob(name, &folder);
+}
+
 static bool marks_layout(const struct fs_path *entry) {
     const struct fs_node *node = fs_node_at(entry->place);
     const char *name = basename(entry->name);
     return node && node->is_kept &&
-           (strcmp(name, FS_IMAGE_LAYOUT_MARKER) == 0 ||
+           (strcmp(name, FS_IMAGE_LAYOUT_MARKER) == 0 || fs_manifest_marks_transport(node->text) ||
             (strcmp(name, FS_IMAGE_LIST_NAME) == 0 && fs_manifest_is_list(node->text)));
 }
 

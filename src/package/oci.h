@@ -2,15 +2,18 @@
 #ifndef FS_PACKAGE_OCI_H
 #define FS_PACKAGE_OCI_H
 
+#include "base/map.h"
 #include "package/node.h"
-
-/* Files with this in their path are kept for fs_tree.loader_files. */
-#define FS_LOADER_FILE_NAME "ld.so.conf"
 
 /* For an archive whose tree is complete. Does nothing unless it holds images. */
 void fs_images_read_archive(struct fs_node *archive);
 
-/* For an OCI layout on disk. */
+/*
+ * Whether a folder on disk holds images: an OCI layout, what `skopeo copy` writes to `dir:`, or an
+ * unpacked `docker save`. If so, fs_images_own tells which of its entries are part of them.
+ */
+bool fs_images_lie_in(int folder_fd, const char *folder, struct fs_map *names);
+bool fs_images_own(const struct fs_map *names, const char *name);
 void fs_images_read_folder(struct fs_node *folder);
 
 #endif

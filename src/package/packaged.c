@@ -67,9 +67,9 @@ static void describe_archive(struct contents *contents, struct fs_package *packa
     bool is_named_wheel = fnmatch("?*.whl", fs_path_end(package->path, 1), FNM_CASEFOLD) == 0;
     package->kind = FS_PACKAGE_CONDA;
     fs_metadata_read_conda(arena, described_in(node, "/info/index.json"), package);
-    if (package->name)
+    if (package->name && *package->version)
         return;
-    package->kind = FS_PACKAGE_DEB;
+    *package = (struct fs_package){.kind = FS_PACKAGE_DEB, .version = "", .path = package->path};
     fs_metadata_read_control(arena, described_in(node, "/control"), package);
     if (package->name || !node->is_zip)
         return;

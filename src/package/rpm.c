@@ -89,6 +89,5 @@ bool fs_rpm_check_payload(struct fs_stream *payload, struct fs_error *error) {
     if (!head.size)
         return FS_DAMAGED(error, "cut short: the RPM has no payload");
     return FS_FAIL(error, FS_CAUSE_UNSUPPORTED,
-                   "the RPM's payload is not cpio with gzip, bzip2, xz or zstd; unpack it with "
-                   "rpm2archive");
+                   "the RPM's payload is not cpio; unpack it with rpm2archive");
 }

@@ -3,37 +3,83 @@
 #include "base/limits.h"
 #include "io/decoder.h"
 #include "io/spool.h"
+#include "package/appended.h"
+#include "package/claim.h"
 #include "package/package.h"
 #include "package/rpm.h"
-#include "package/tar.h"
-#include "package/zip.h"
+#include "package/sif.h"
+#include "package/squashfs.h"
+#include "package/stand_in.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
-static bool is_wrapped(struct fs_span head) {
-    return fs_codec_of(head) || fs_zip_matches(head) || fs_rpm_matches(head) ||
-           fs_tar_format_of(head);
+static bool is_for_visitor(const struct fs_walk *walk, const char *path, struct fs_span head) {
+    return walk->visitor.wants(head) || (walk->reads_only_metadata && fs_claim_may_be_in(path));
 }
 
-bool fs_unpack_wants(const struct fs_walk *walk, struct fs_span head) {
-    return is_wrapped(head) || walk->visitor.wants(head);
+bool fs_unpack_wants_unwrapped(const struct fs_walk *walk, const char *path, struct fs_span head) {
+    return is_for_visitor(walk, path, head) || fs_stand_in_reason(path, head);
 }
 
-static void read_whole(struct fs_node *node, const struct fs_source *source, bool is_zip) {
-    const struct fs_visitor *visitor = &node->input->walk->visitor;
-    if (is_zip) {
-        fs_package_read_zip(node, source);
+bool fs_unpack_wants(const struct fs_walk *walk, const char *path, struct fs_span head) {
+    return fs_unpack_wants_unwrapped(walk, path, head) || fs_kind_may_wrap(head);
+}
+
+/* What is to be done with bytes that must be read in any order. */
+struct plan {
+    struct fs_kind kind;
+    bool may_be_pyinstaller;
+};
+
+static void read_archive(struct fs_node *node, const struct fs_source *source,
+                         struct fs_kind kind) {
+    if (kind.wrapping == FS_WRAPPING_ZIP) {
+        fs_package_read_zip(node, source, kind.start);
+    } else if (kind.wrapping == FS_WRAPPING_TAR && !kind.start) {
+        struct fs_source_stream reader = fs_stream_of_source(source);
+        fs_package_read_tar(node, kind.format, &reader.stream);
+        fs_stream_deinit(&reader.stream);
+    } else {
+        struct fs_archive archive;
+        fs_archive_start(&archive, node);
+        if (kind.start)
+            fs_archive_add_part(&archive, "appended data",
+                                fs_source_part(source, kind.start, UINT64_MAX));
+        else if (kind.wrapping == FS_WRAPPING_SIF)
+            fs_sif_read(&archive, source);
+        else
+            fs_squashfs_read(&archive, source);
+        fs_archive_finish(&archive);
+    }
+}
+
+static void read_whole(struct fs_node *node, const struct fs_source *source, struct plan plan) {
+    const struct fs_walk *walk = node->input->walk;
+    if (plan.kind.wrapping) {
+        read_archive(node, source, plan.kind);
         return;
     }
+    struct fs_kind appended = walk->reads_only_metadata ? plan.kind : fs_appended_kind(source);
+    struct fs_source own =
+        fs_source_part(source, 0, appended.wrapping ? appended.start : UINT64_MAX);
+    struct fs_error error;
     node->is_visited = true;
-    visitor->visit(visitor->context, &node->place, source);
+    walk->visitor.visit(walk->visitor.context, &node->place, &own);
+    if (appended.unread)
+        node->unread = appended.unread;
+    else if (appended.wrapping && !fs_node_may_nest(node, 1, &error))
+        fs_node_fail(node, &error);
+    else if (appended.wrapping)
+        read_archive(node, source, appended);
+    else if (plan.may_be_pyinstaller)
+        fs_package_read_pyinstaller(node, source);
 }
 
 /* A stream's bytes, shared by the thread that writes them and the task that reads them. */
 struct copy {
     struct fs_node *node;
-    bool is_zip;
+    struct plan plan;
     struct fs_spool spool;
     _Atomic unsigned users;
 };
@@ -48,7 +94,7 @@ static void release_copy(struct copy *copy) {
 static void read_copy(void *argument) {
     struct copy *copy = argument;
     struct fs_source source = fs_spool_source(&copy->spool);
-    read_whole(copy->node, &source, copy->is_zip);
+    read_whole(copy->node, &source, copy->plan);
     release_copy(copy);
 }
 
@@ -68,10 +114,10 @@ static void start_reader(struct fs_group *group, struct copy *copy) {
  * A thread with nothing else to do may read the copy while it is written. This one must then not
  * wait for the pool, which could hand it that very task.
  */
-static bool copy_and_read(struct reading reading, struct fs_stream *stream, bool is_zip,
+static bool copy_and_read(struct reading reading, struct fs_stream *stream, struct plan plan,
                           uint64_t limit, struct fs_error *error) {
     struct copy *copy = fs_allocated(malloc(sizeof *copy));
-    *copy = (struct copy){.node = reading.node, .is_zip = is_zip, .users = 1};
+    *copy = (struct copy){.node = reading.node, .plan = plan, .users = 1};
     fs_spool_init(&copy->spool, reading.size);
     bool sound = true, started = false;
     for (struct fs_span chunk; sound && fs_stream_next(stream, &chunk);) {
@@ -80,7 +126,7 @@ static bool copy_and_read(struct reading reading, struct fs_stream *stream, bool
                  FS_FAIL(error, FS_CAUSE_LIMIT,
                          "a stream of no known kind: past the limit of %" PRIu64 " MiB",
                          limit / FS_MIB));
-        if (sound && !started && !is_zip && fs_spool_can_be_read_early(&copy->spool) &&
+        if (sound && !started && !plan.kind.wrapping && fs_spool_can_be_read_early(&copy->spool) &&
             fs_pool_is_drained(reading.group->pool)) {
             start_reader(reading.group, copy);
             started = true;
@@ -96,18 +142,30 @@ static bool copy_and_read(struct reading reading, struct fs_stream *stream, bool
 
 static bool unpack(struct reading reading, struct fs_stream *stream, struct fs_error *error);
 
-static bool go_deeper(struct fs_node *node, unsigned levels, struct fs_error *error) {
-    return fs_within_limit(node->depth + levels, FS_LIMIT_NESTING, "levels of nesting", error);
+static struct fs_stream *start_decoding(struct fs_input *input, struct fs_kind kind,
+                                        struct fs_stream *stream) {
+    if (kind.wrapping != FS_WRAPPING_COMPRESSED)
+        return stream;
+    return kind.codec ? fs_decoder_create(kind.codec, stream, &input->budget, input->walk->pool)
+                      : fs_filter_create(kind.filter, stream, &input->budget);
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): bounded by go_deeper
-static bool decompress(struct reading reading, const struct fs_codec *codec,
-                       struct fs_stream *stream, struct fs_error *error) {
+static void end_decoding(struct fs_kind kind, struct fs_stream *decoded) {
+    if (kind.codec)
+        fs_decoder_destroy(decoded);
+    else if (kind.filter)
+        fs_filter_destroy(decoded);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): bounded by the limit on nesting
+static bool decompress(struct reading reading, struct fs_kind kind, struct fs_stream *stream,
+                       struct fs_error *error) {
     struct fs_input *input = reading.node->input;
     reading.node->depth += reading.is_unpacked;
-    if (!go_deeper(reading.node, 0, error))
+    reading.node->is_compressed = true;
+    if (!fs_node_may_nest(reading.node, 0, error))
         return false;
-    struct fs_stream *decoded = fs_decoder_create(codec, stream, &input->budget, input->walk->pool);
+    struct fs_stream *decoded = start_decoding(input, kind, stream);
     reading.size = FS_SIZE_UNKNOWN;
     reading.is_unpacked = true;
     /*
@@ -116,69 +174,116 @@ static bool decompress(struct reading reading, const struct fs_codec *codec,
      */
     struct fs_span head = fs_stream_peek(decoded, FS_HEAD_BYTES);
     bool is_text = head.size == FS_HEAD_BYTES && !fs_span_has(head, FS_LITERAL("\0"));
-    bool sound = unpack(reading, decoded, error) && (is_text || fs_stream_drain(decoded, error));
-    fs_decoder_destroy(decoded);
+    bool sound = unpack(reading, decoded, error) &&
+                 (is_text || input->walk->reads_only_metadata || fs_stream_drain(decoded, error));
+    end_decoding(kind, decoded);
     return sound;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): bounded by go_deeper
 static bool read_rpm(struct reading reading, struct fs_stream *stream, struct fs_error *error) {
-    reading.node->depth += reading.is_unpacked;
-    struct fs_arena *arena = reading.node->input->walk->arena;
+    struct fs_node *node = reading.node;
+    struct fs_arena *arena = node->input->walk->arena;
     struct fs_package *package = FS_NEW(arena, struct fs_package, 1);
-    if (!go_deeper(reading.node, 0, error) || !fs_rpm_read_headers(stream, arena, package, error))
+    node->depth += reading.is_unpacked;
+    if (!fs_node_may_nest(node, 0, error) || !fs_rpm_read_headers(stream, arena, package, error))
         return false;
-    reading.node->package = package;
-    const struct fs_codec *codec = fs_codec_of(fs_stream_peek(stream, FS_HEAD_BYTES));
-    struct fs_input *input = reading.node->input;
-    struct fs_stream *decoded =
-        codec ? fs_decoder_create(codec, stream, &input->budget, input->walk->pool) : NULL;
-    struct fs_stream *payload = decoded ? decoded : stream;
+    node->package = package;
+    struct fs_kind kind = fs_kind_of(fs_stream_peek(stream, FS_HEAD_BYTES));
+    struct fs_stream *payload = start_decoding(node->input, kind, stream);
     bool sound = fs_rpm_check_payload(payload, error);
     if (sound)
-        fs_package_read_tar(reading.node, FS_TAR_CPIO, payload);
+        fs_package_read_tar(node, FS_TAR_CPIO, payload);
     sound = sound && fs_stream_drain(payload, error);
-    fs_decoder_destroy(decoded);
+    end_decoding(kind, payload);
     return sound;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): bounded by go_deeper
-static bool unpack(struct reading reading, struct fs_stream *stream, struct fs_error *error) {
+static const char *name_of(const struct fs_node *node) {
+    return node->name ?: node->place.path;
+}
+
+/* For a file that is read in any order, which a stream allows only through a copy. */
+static bool read_or_copy(struct reading reading, struct fs_kind kind, struct fs_stream *stream,
+                         struct fs_error *error) {
     struct fs_node *node = reading.node;
-    enum fs_tar_format format = fs_tar_is_empty(stream)
-                                    ? FS_TAR_TAR
-                                    : fs_tar_format_of(fs_stream_peek(stream, FS_HEAD_BYTES));
     struct fs_span head = fs_stream_peek(stream, FS_HEAD_BYTES);
-    bool is_zip = !format && fs_zip_matches(head);
-    if (!fs_stream_is_sound(stream, error) && !format)
-        return false;
-    if ((format || is_zip || fs_rpm_matches(head)) && !go_deeper(node, 1, error))
-        return false;
-    if (format) {
-        fs_package_read_tar(node, format, stream);
-        return true;
-    }
-    if (fs_codec_of(head))
-        return decompress(reading, fs_codec_of(head), stream, error);
-    if (fs_rpm_matches(head))
-        return read_rpm(reading, stream, error);
-    bool is_known = is_zip || node->input->walk->visitor.wants(head);
+    bool is_known = kind.wrapping || is_for_visitor(node->input->walk, name_of(node), head);
+    struct plan plan = {kind, fs_may_be_pyinstaller(name_of(node), head)};
     if (!is_known && !node->place.named)
         return true;
     if (stream->source) {
-        read_whole(node, stream->source, is_zip);
+        read_whole(node, stream->source, plan);
         return true;
     }
     return (reading.size == FS_SIZE_UNKNOWN ||
             fs_budget_admits(&node->input->budget, FS_COST_BYTES, reading.size, error)) &&
-           copy_and_read(reading, stream, is_zip,
-                         is_known ? UINT64_MAX : FS_LIMIT_UNRECOGNISED_BYTES, error);
+           copy_and_read(reading, stream, plan, is_known ? UINT64_MAX : FS_LIMIT_UNRECOGNISED_BYTES,
+                         error);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): bounded by the limit on nesting
+static bool unpack(struct reading reading, struct fs_stream *stream, struct fs_error *error) {
+    struct fs_node *node = reading.node;
+    struct fs_kind kind = fs_kind_of_stream(stream);
+    const char *stand_in = fs_stand_in_reason(name_of(node), fs_stream_peek(stream, FS_HEAD_BYTES));
+    /* What came before the damage in a tar is still judged. */
+    if (kind.wrapping != FS_WRAPPING_TAR && !fs_stream_is_sound(stream, error))
+        return false;
+    if (stand_in && !reading.is_unpacked)
+        return FS_FAIL(error, FS_CAUSE_UNREADABLE, "%s", stand_in);
+    if (kind.unread) {
+        node->unread = kind.unread;
+        return true;
+    }
+    if (kind.start && kind.wrapping != FS_WRAPPING_ZIP) {
+        fs_stream_skip(stream, kind.start);
+        reading.size -= reading.size == FS_SIZE_UNKNOWN ? 0 : kind.start;
+        kind.start = 0;
+    }
+    if (kind.wrapping == FS_WRAPPING_COMPRESSED)
+        return decompress(reading, kind, stream, error);
+    if (kind.wrapping && !fs_node_may_nest(node, 1, error))
+        return false;
+    if (kind.wrapping == FS_WRAPPING_RPM)
+        return read_rpm(reading, stream, error);
+    if (kind.wrapping != FS_WRAPPING_TAR || fs_tar_needs_source(kind.format))
+        return read_or_copy(reading, kind, stream, error);
+    fs_package_read_tar(node, kind.format, stream);
+    return true;
+}
+
+static void keep_digest(struct fs_node *node, struct fs_stream *hashing) {
+    struct fs_digest *digest = FS_NEW(&node->input->scratch, struct fs_digest, 1);
+    *digest = fs_digest_stream_finish(hashing);
+    node->digest = *digest->hex ? digest : NULL;
+}
+
+struct hashing_task {
+    struct fs_node *node;
+    struct fs_source source;
+};
+
+static void hash_source(void *argument) {
+    struct hashing_task *task = argument;
+    struct fs_source_stream reader = fs_stream_of_source(&task->source);
+    keep_digest(task->node, fs_digest_stream_create(&reader.stream));
+    fs_stream_deinit(&reader.stream);
 }
 
 void fs_unpack_stream(struct fs_node *node, struct fs_stream *stream, struct fs_group *group) {
+    bool hashes = node->wants_digest && !node->input->walk->reads_only_metadata;
+    struct fs_stream *hashing = hashes && !stream->source ? fs_digest_stream_create(stream) : NULL;
     struct fs_error error;
-    if (!unpack((struct reading){node, group, node->size, false}, stream, &error))
+    /* Where the bytes can be read twice, another thread hashes them meanwhile. */
+    if (hashes && stream->source) {
+        struct hashing_task *task = FS_NEW(&node->input->scratch, struct hashing_task, 1);
+        *task = (struct hashing_task){node, *stream->source};
+        fs_group_run(group, hash_source, task);
+    }
+    if (!unpack((struct reading){node, group, node->size, false}, hashing ?: stream, &error))
         fs_node_fail(node, &error);
+    if (hashing)
+        keep_digest(node, hashing);
 }
 
 void fs_unpack_source(struct fs_node *node, const struct fs_source *source) {

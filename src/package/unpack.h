@@ -6,7 +6,10 @@
 #include "package/node.h"
 
 /* Whether a file that was not named is worth reading. */
-bool fs_unpack_wants(const struct fs_walk *walk, struct fs_span head);
+bool fs_unpack_wants(const struct fs_walk *walk, const char *path, struct fs_span head);
+
+/* The same for a file that is known to wrap no others. */
+bool fs_unpack_wants_unwrapped(const struct fs_walk *walk, const char *path, struct fs_span head);
 
 /*
  * Reads the stream as far as it needs; what goes wrong is recorded in the node. Work on a copy of

@@ -2,6 +2,7 @@
 
 #include "package/folder.h"
 #include "package/oci.h"
+#include "package/rooted.h"
 #include "package/unpack.h"
 
 #include <errno.h>
@@ -120,6 +121,7 @@ static void read_folder(const struct job *folder) {
     FS_EACH(found, founds) {
         struct job *job = new_job(walk, found->path, folder->place.argument, false);
         job->size = found->size;
+        job->place.is_left_out = found->is_left_out;
         if (found->error_number)
             fail(job, FS_CAUSE_UNREADABLE, strerror(found->error_number));
         else
@@ -131,6 +133,11 @@ static void read_folder(const struct job *folder) {
 static void read_argument(void *argument) {
     struct job *job = argument;
     struct stat status;
+    if (lstat(job->place.path, &status) == 0 && S_ISLNK(status.st_mode)) {
+        const char *rooted = fs_rooted_path(job->walk->arena, NULL, job->place.path);
+        if (rooted && *rooted)
+            job->place.path = job->place.inner = rooted;
+    }
     if (strcmp(job->place.path, "-") == 0)
         read_standard_input(job);
     else if (stat(job->place.path, &status) != 0)

@@ -25,14 +25,17 @@ struct fs_visitor {
     void (*meet_package)(void *context, const struct fs_package *package);
     /* Optional: an installer's list of files, in a folder on disk. */
     void (*meet_file_list)(void *context, const char *path);
+    /* Optional: the place holds something that cannot be read, such as "a RAR archive". */
+    void (*pass_over)(void *context, struct fs_place *place, const char *what);
 };
 
 struct fs_walk {
     struct fs_arena *arena;
     struct fs_pool *pool;
     struct fs_visitor visitor;
-    fs_strings excludes;      /* globs */
-    const char *platform;     /* os/architecture[/variant] to take from a multi-platform image */
+    fs_strings excludes;  /* globs */
+    bool visits_excluded; /* what they match is visited all the same, as a place that is left out */
+    const char *platform; /* os/architecture[/variant] to take from a multi-platform image */
     bool reads_only_metadata; /* the walk is for packages' descriptions, not for their binaries */
 };
 

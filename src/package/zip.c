@@ -26,14 +26,13 @@ enum { STORED = 0, DEFLATE = 8, BZIP2 = 12, ZSTD = 93, XZ = 95 };
 #define LOCAL_MAGIC FS_LITERAL("PK\3\4")
 #define END_MAGIC FS_LITERAL("PK\5\6")
 
-/* Python's zipapp and pex put an interpreter line first. */
-static size_t preamble_size(struct fs_span head) {
-    return fs_span_starts(head, FS_LITERAL("#!")) ? fs_span_find(head, FS_LITERAL("\n")) + 1 : 0;
+bool fs_zip_matches(struct fs_span head) {
+    return fs_span_starts(head, LOCAL_MAGIC) || fs_span_starts(head, END_MAGIC);
 }
 
-bool fs_zip_matches(struct fs_span head) {
-    return fs_span_starts(fs_span_from(head, preamble_size(head)), LOCAL_MAGIC) ||
-           fs_span_starts(head, END_MAGIC);
+bool fs_zip_ends(struct fs_span tail) {
+    return tail.size >= END_BYTES &&
+           fs_span_starts(fs_span_from(tail, tail.size - END_BYTES), END_MAGIC);
 }
 
 struct directory {
@@ -56,10 +55,10 @@ static bool find_end(struct fs_window *window, uint64_t *offset, struct fs_error
     return FS_DAMAGED(error, "cut short: the zip has no directory at its end");
 }
 
-static bool find_directory(struct fs_window *window, struct directory *directory,
+static bool find_directory(struct fs_window *window, uint64_t start, struct directory *directory,
                            struct fs_error *error) {
     uint64_t end = 0;
-    struct fs_span record, head;
+    struct fs_span record;
     if (!find_end(window, &end, error) || !fs_window_at(window, end, END_BYTES, &record, error))
         return false;
     if (fs_span_u16(record, 4) && fs_span_u16(record, 4) != UINT16_MAX)
@@ -75,12 +74,10 @@ static bool find_directory(struct fs_window *window, struct directory *directory
                                         fs_span_u64(record, 32), 0};
         end = end64;
     }
-    if (!fs_window_at(window, 0, FS_HEAD_BYTES, &head, error))
-        return false;
     /* A zip that is cut short can end with the directory of another zip that it holds. */
     directory->shift = end - directory->size - directory->offset;
     if (!fs_fits(directory->offset, directory->size, end) ||
-        (directory->shift && directory->shift != preamble_size(head)))
+        (directory->shift && directory->shift != start && start != FS_ZIP_ANY_START))
         return FS_DAMAGED(error, "the zip's directory is not where its end record says");
     directory->offset += directory->shift;
     return fs_within_limit(directory->count, FS_LIMIT_MEMBERS, "members", error) &&
@@ -156,12 +153,12 @@ static bool drop_overlapping(fs_zip_members *members, uint64_t end, struct fs_er
                       count - kept, count, first);
 }
 
-bool fs_zip_list(const struct fs_source *source, struct fs_arena *arena, fs_zip_members *members,
-                 struct fs_error *error) {
+bool fs_zip_list(const struct fs_source *source, uint64_t start, struct fs_arena *arena,
+                 fs_zip_members *members, struct fs_error *error) {
     FS_AUTO_WINDOW struct fs_window window = {.source = source};
     struct directory directory;
     struct fs_span rest;
-    if (!find_directory(&window, &directory, error) ||
+    if (!find_directory(&window, start, &directory, error) ||
         !fs_window_at(&window, directory.offset, directory.size, &rest, error))
         return false;
     rest = fs_span_first(rest, directory.size);
@@ -195,7 +192,7 @@ static bool produce(struct fs_stream *stream, struct fs_span *chunk, struct fs_e
     if (content->size != member->size)
         return FS_DAMAGED(error, "holds %" PRIu64 " of its declared %" PRIu64 " bytes",
                           content->size, member->size);
-    return content->crc == member->crc ||
+    return member->is_bare || content->crc == member->crc ||
            FS_DAMAGED(error, "wrong CRC: %08" PRIx32 ", not %08" PRIx32, content->crc, member->crc);
 }
 
@@ -214,26 +211,34 @@ static const struct fs_codec *codec_of(uint16_t method) {
     }
 }
 
+static bool skip_local_header(const struct fs_source *source, const struct fs_zip_member *member,
+                              uint64_t *start, struct fs_error *error) {
+    uint8_t bytes[LOCAL_BYTES];
+    struct fs_span header = {bytes, sizeof bytes};
+    if (!fs_source_copy(source, member->offset, sizeof bytes, bytes, error))
+        return false;
+    *start = member->offset + LOCAL_BYTES + fs_span_u16(header, 26) + fs_span_u16(header, 28);
+    return (fs_span_starts(header, LOCAL_MAGIC) &&
+            fs_fits(*start, member->stored_size, member->end)) ||
+           FS_DAMAGED(error, "its header at 0x%" PRIx64 " is damaged", member->offset);
+}
+
 bool fs_zip_content_init(struct fs_zip_content *content, const struct fs_source *source,
                          const struct fs_zip_member *member, struct fs_budget *budget,
                          struct fs_pool *pool, struct fs_error *error) {
     *content = (struct fs_zip_content){.stream.produce = produce, .member = member};
-    const struct fs_codec *codec = codec_of(member->method);
+    const struct fs_codec *codec =
+        member->is_bare && member->method ? &fs_zlib : codec_of(member->method);
     if (member->flags & FLAG_ENCRYPTED)
         return FS_FAIL(error, FS_CAUSE_UNSUPPORTED, "the member is encrypted");
     if (!codec && member->method != STORED)
         return FS_FAIL(error, FS_CAUSE_UNSUPPORTED,
                        "zip method %u is not deflate, bzip2, xz or zstd; unpack the zip first",
                        member->method);
-    uint8_t bytes[LOCAL_BYTES];
-    struct fs_span header = {bytes, sizeof bytes};
+    uint64_t start = member->offset;
     if (!fs_budget_admits(budget, FS_COST_BYTES, member->size, error) ||
-        !fs_source_copy(source, member->offset, sizeof bytes, bytes, error))
+        (!member->is_bare && !skip_local_header(source, member, &start, error)))
         return false;
-    uint64_t start =
-        member->offset + LOCAL_BYTES + fs_span_u16(header, 26) + fs_span_u16(header, 28);
-    if (!fs_span_starts(header, LOCAL_MAGIC) || !fs_fits(start, member->stored_size, member->end))
-        return FS_DAMAGED(error, "its header at 0x%" PRIx64 " is damaged", member->offset);
     content->stored = fs_source_part(source, start, member->stored_size);
     content->reader = fs_stream_of_source(&content->stored);
     if (codec && member->stored_size)

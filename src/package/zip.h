@@ -15,12 +15,21 @@ struct fs_zip_member {
     uint64_t stored_size, size;
     uint32_t crc;
     uint16_t method, flags;
+    bool is_bare; /* PyInstaller's have neither header nor CRC, and any method means zlib */
 };
 typedef FS_ARRAY(struct fs_zip_member) fs_zip_members;
 
-/* In the directory's order. On failure, `members` has those that can still be read. */
-bool fs_zip_list(const struct fs_source *source, struct fs_arena *arena, fs_zip_members *members,
-                 struct fs_error *error);
+#define FS_ZIP_ANY_START UINT64_MAX
+
+/*
+ * In the directory's order. `start` is the size of what precedes the zip in the source. On failure,
+ * `members` has those that can still be read.
+ */
+bool fs_zip_list(const struct fs_source *source, uint64_t start, struct fs_arena *arena,
+                 fs_zip_members *members, struct fs_error *error);
+
+/* Whether the bytes end with a zip's end record. */
+bool fs_zip_ends(struct fs_span tail);
 
 /* A member's bytes. The stream fails at its end unless their size and CRC are right. */
 struct fs_zip_content {

@@ -2,8 +2,6 @@
 
 #include "base/limits.h"
 
-#include <fnmatch.h>
-
 #define READ_BYTES (256 * FS_KIB)
 #define REGISTRATION FS_LITERAL("__cudaRegister")
 
@@ -22,7 +20,7 @@ static bool is_utf16_ptx(struct fs_span head) {
 }
 
 bool fs_disguise_matches(struct fs_span head) {
-    return is_llvm_bitcode(head) || is_lfs_pointer(head) || is_utf16_ptx(head);
+    return is_llvm_bitcode(head) || is_utf16_ptx(head);
 }
 
 /* gcc's has sections of its own, and that of MSVC's /GL has none. */
@@ -49,11 +47,6 @@ static bool rule_out_host_lto(struct fs_window *window, struct fs_error *error) 
     return true;
 }
 
-static bool is_named_like_code(const struct fs_file *file) {
-    return fnmatch("*.@(so|so.+([0-9.])|a|o|dll|exe|lib|obj|pyd|whl|conda|cubin|fatbin|ptx)",
-                   fs_file_name(file), FNM_EXTMATCH | FNM_CASEFOLD) == 0;
-}
-
 bool fs_disguise_rule_out(const struct fs_part *part, struct fs_error *error) {
     FS_AUTO_WINDOW struct fs_window window = {.source = part->source};
     struct fs_span head = {0};
@@ -62,7 +55,7 @@ bool fs_disguise_rule_out(const struct fs_part *part, struct fs_error *error) {
     if (is_utf16_ptx(head))
         return FS_FAIL(error, FS_CAUSE_UNSUPPORTED,
                        "PTX saved as UTF-16, which no driver reads; save it as ASCII");
-    if (is_lfs_pointer(head) && (part->file->place->named || is_named_like_code(part->file)))
+    if (is_lfs_pointer(head) && part->file->place->named)
         return FS_FAIL(error, FS_CAUSE_UNREADABLE,
                        "a Git LFS pointer stands in for the file; run 'git lfs pull'");
     return !(is_llvm_bitcode(head) || is_lto_object(part)) || rule_out_host_lto(&window, error);

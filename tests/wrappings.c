@@ -1,0 +1,219 @@
+/* The rarer kinds of archive, and files that only pretend to be libraries or packages. */
+#include "scan/scan.h"
+#include "support/packing.h"
+
+#include <unistd.h>
+
+TestSuite(wrappings, .timeout = 60);
+
+#define WRAP "python3 $CASES/../../tests/support/wrap.py "
+#define SQUASH "mksquashfs . ../q -quiet -no-progress -noappend -processors 1 "
+
+static void write_tree(void) {
+    WRITE_HOST("t/lib/bad.so", BAD, .data = noise(300000));
+    WRITE_HOST("d/good.so", GOOD);
+    WRITE_HOST("launcher", .kind = FS_FILE_EXECUTABLE);
+    PREPARE("echo text >t/README; : >t/empty; printf '#!/bin/sh\\n# Starts it.\\nexit\\n' >script");
+}
+
+/* In a folder, under a name that says nothing of the kind, and through a pipe. */
+static void expect_bad_inside(const char *packing) {
+    PREPARE("rm -f q q.*; cd t; { %s; } >../d/p", packing);
+    struct ran ran = shell("cat d/p | " CHECK "d -");
+    cr_assert(strstr(verdicts_of(ran), "d/p!lib/bad.so fails") &&
+                  strstr(verdicts_of(ran), "-!lib/bad.so fails") && !*ran.err,
+              "%s: %s\n%s", packing, verdicts_of(ran), ran.err);
+    assert_status(ran, 1);
+}
+
+static void expect_cut_seen(void) {
+    struct ran ran = shell("truncate -s 200000 d/p; " CHECK "d");
+    assert_contains(ran.err, "d/p");
+    assert_status(ran, 3);
+}
+
+static void expect_all(const char *const *packings, size_t count) {
+    write_tree();
+    for (size_t i = 0; i < count; i++) {
+        expect_bad_inside(packings[i]);
+        expect_cut_seen();
+    }
+}
+
+Test(wrappings, rarer_compressors_and_archives_are_read) {
+    static const char *const packings[] = {
+        "tar c . | lz4",
+        "tar c . | lz4 -l",
+        "tar c . | xz -0 --format=lzma",
+        "tar c . | compress -f",
+        "find . | cpio --quiet -o -H odc",
+        "find . | cpio --quiet -o -H bin",
+        "7z a -mx1 ../q.7z . >/dev/null; cat ../q.7z",
+        "genisoimage -quiet -R .",
+        SQUASH "; cat ../q",
+        SQUASH "-comp zstd -b 4096 -Xcompression-level 1; cat ../q",
+        SQUASH "-comp xz -always-use-fragments; cat ../q",
+    };
+    expect_all(packings, FS_COUNT(packings));
+}
+
+Test(wrappings, archives_behind_scripts_and_programs_are_read) {
+    static const char *const packings[] = {
+        "cat ../script; zip -qr - .",
+        "zip -qr ../q.zip .; cat ../script ../q.zip >../q.jar; zip -qA ../q.jar; cat ../q.jar",
+        "printf 'JM\\1\\0'; zip -qr - .",
+        "makeself -q --nomd5 --nocrc . ../q label true >/dev/null; cat ../q",
+        "cat ../script; tar c .",
+        "cat ../launcher; tar cz .",
+        "cat ../launcher; zip -qr - .",
+        "cat ../launcher; head -c 100 /dev/zero; " SQUASH "; cat ../q",
+    };
+    expect_all(packings, FS_COUNT(packings));
+    expect_bad_inside("cat ../launcher ../script; zip -qr - .");
+}
+
+Test(wrappings, a_program_keeps_its_own_code_beside_its_archive) {
+    write_tree();
+    struct ran ran = shell("{ cat d/good.so; tar c -C t lib; } >p; " CHECK "p");
+    assert_verdicts(ran, "p native, p!lib/bad.so fails");
+}
+
+Test(wrappings, pyinstaller_programs_are_read) {
+    write_tree();
+    expect_bad_inside(WRAP "pyinstaller ../launcher lib/bad.so README; head -c 2000 /dev/zero");
+    patch_file("d/p", offset_in("d/p", FS_LITERAL("lib/bad.so")) - 10, FS_LITERAL("\x7f"));
+    struct ran ran = shell(CHECK "d");
+    assert_status(ran, 3);
+    assert_contains(ran.err, "PyInstaller's table is damaged");
+}
+
+static struct fs_inventory scan(const char *path, struct fs_scan_options options) {
+    cr_assert_eq(chdir(scratch_folder()), 0);
+    return fs_scan(&test_arena, (fs_strings){&path, 1, 1}, &options);
+}
+
+Test(wrappings, an_apptainer_image_is_a_container_without_dockers_requirements) {
+    WRITE_HOST("t/app", .kind = FS_FILE_EXECUTABLE, GOOD, .needed = "liba.so libb.so");
+    WRITE_HOST("t/opt/a/liba.so", BAD);
+    WRITE_HOST("t/opt/b/libb.so", GOOD);
+    scratch_file("settings", FS_LITERAL("export LD_LIBRARY_PATH=\"${LD_LIBRARY_PATH:-\"/x\"}\"\n"
+                                        "export NVIDIA_REQUIRE_CUDA=\"cuda>=13.0\"\n"
+                                        "  export LD_LIBRARY_PATH=/a:$LD_LIBRARY_PATH # mine\n"));
+    PREPARE("cd t; mkdir -p .singularity.d/env etc; mv ../settings .singularity.d/env/90.sh;"
+            "ln -s /opt/a a; ln app second; echo /opt/b >etc/ld.so.conf; " SQUASH "; cd ..; " WRAP
+            "sif q >p");
+    struct ran ran = shell(CHECK "p");
+    assert_verdicts(ran, "p!app native, p!opt/a/liba.so fails, p!opt/b/libb.so native");
+    assert_at(ran, "files.1.found_by", "LD_LIBRARY_PATH");
+    assert_at(ran, "files.2.found_by", "ld.so.conf");
+    const struct fs_tree *tree = scan("p", (struct fs_scan_options){0}).files.items[0]->place->tree;
+    cr_assert(tree->is_apptainer && tree->is_container && tree->machine == FS_MACHINE_X86_64);
+    cr_assert_str_eq(fs_join(&test_arena, tree->environment, " "), "LD_LIBRARY_PATH=/a:/x");
+    ran = shell("head -c -100 p >cut; " CHECK "cut");
+    assert_status(ran, 3);
+    assert_contains(ran.err, "cut short: a partition");
+}
+
+Test(wrappings, what_cannot_be_read_is_named) {
+    static const struct {
+        const char *packing, *what;
+    } cases[] = {
+        {"7z a -mx1 -psecret ../q.7z . >/dev/null; cat ../q.7z", "a 7z archive that is encrypted"},
+        {"7z a -mx1 -psecret -mhe ../q.7z . >/dev/null; cat ../q.7z",
+         "a 7z archive that is encrypted"},
+        {"7z a -m0=deflate64 ../q.7z . >/dev/null; cat ../q.7z", "an unusual compression method"},
+        {"printf 'Rar!\\32\\7\\1\\0'", "a RAR archive"},
+        {"cat ../script lib/bad.so", "a script with a binary payload"},
+        {WRAP "sif README", "a partition of an Apptainer image"},
+    };
+    write_tree();
+    for (size_t i = 0; i < FS_COUNT(cases); i++) {
+        PREPARE("rm -f q q.*; cd t; { %s; } >../d/p", cases[i].packing);
+        struct fs_inventory inventory = scan("d", (struct fs_scan_options){0});
+        cr_assert_eq(inventory.files.count, 2, "%s", cases[i].packing);
+        const struct fs_file *file = inventory.files.items[1];
+        cr_assert(file->unchecked.count == 1 && !file->problems.count, "%s", cases[i].packing);
+        assert_contains(file->unchecked.items[0], cases[i].what);
+        struct ran ran = shell(CHECK "d/good.so d/p");
+        assert_status(ran, 3);
+        assert_contains(ran.err, cases[i].what);
+    }
+}
+
+Test(wrappings, stand_ins_for_libraries_and_packages_never_pass) {
+    static const struct {
+        const char *making, *message;
+    } cases[] = {
+        {": >d/libx.so.1", "libx.so.1: the file is empty"},
+        {": >d/x.whl", "x.whl: the file is empty"},
+        {"head -c 1024 /dev/zero >d/libx.so", "libx.so: the file begins with nothing but zeros"},
+        {"head -c 50000 /dev/zero >d/x.tar.gz", "x.tar.gz: the file begins with nothing but zeros"},
+        {"printf '\\n<!DOCTYPE html>' >d/libx.so", "libx.so: a web page"},
+        {"echo 'Not Found' >d/x.whl", "x.whl: not a zip archive"},
+        {"echo 'version https://git-lfs.github.com/spec/v1' >d/x.tar.gz", "x.tar.gz: a Git LFS"},
+    };
+    WRITE_HOST("d/good.so", GOOD);
+    for (size_t i = 0; i < FS_COUNT(cases); i++) {
+        struct ran ran =
+            shell("rm -f d/*x.* p.zip; %s; tar cf p.tar d; zip -qr p.zip d;" CHECK "d p.tar p.zip",
+                  cases[i].making);
+        assert_status(ran, 3);
+        const char *const holders[] = {": d/", "p.tar!d/", "p.zip!d/"};
+        for (size_t j = 0; j < FS_COUNT(holders); j++)
+            assert_contains(ran.err, fs_format(&test_arena, "%s%s", holders[j], cases[i].message));
+    }
+}
+
+Test(wrappings, linker_scripts_mount_points_and_whiteouts_are_harmless) {
+    WRITE_HOST("d/good.so", GOOD);
+    struct ran ran =
+        shell("cd d; echo 'INPUT(libc.so.6)' >libc.so; ln good.so a.so; ln a.so b.so;"
+              "touch libcuda.so.535.104.05 libnvidia-ml.so.1 .wh.libx.so empty.o;"
+              "mkfifo pipe.so; tar cf ../p.tar .; find . | cpio --quiet -o -H newc >../p.cpio;"
+              "cd ..; " CHECK "d p.tar p.cpio");
+    assert_status(ran, 0);
+}
+
+Test(wrappings, a_tar_that_turns_to_zeros_never_passes) {
+    WRITE_HOST("good.so", GOOD);
+    struct ran ran = shell("tar cf p good.so; truncate -s +900K p; " CHECK "p");
+    assert_status(ran, 0);
+    ran = shell("truncate -s +200K p; gzip -k p; " CHECK "p p.gz");
+    assert_verdicts(ran, "p unknown, p!good.so native, p.gz unknown, p.gz!good.so native");
+    assert_contains(ran.err, "bytes of zeros where members should be");
+}
+
+Test(wrappings, compressed_cubins_and_ptx_are_found_in_folders) {
+    struct ran ran = shell("mkdir d; zstd <$CASES/bare-80.cubin >d/x.cubin.zst;"
+                           "gzip <$CASES/isa-6.4-sm_30.ptx >d/y.ptx.gz; " CHECK "d");
+    assert_verdicts(ran, "d/x.cubin.zst fails, d/y.ptx.gz jit");
+}
+
+Test(wrappings, absolute_links_stay_inside_an_unpacked_root) {
+    WRITE_HOST("machine/libk.so", BAD);
+    WRITE_HOST("machine/libother.so", BAD);
+    WRITE_HOST("good.so", GOOD);
+    PREPARE(
+        "mkdir -p r/usr/lib r/etc r$PWD/machine; : >r/etc/passwd; cp good.so r$PWD/machine/libk.so;"
+        "ln -s $PWD/machine/libk.so $PWD/machine/libother.so r/etc;"
+        "ln -s ../../etc/libk.so r/usr/lib; mkdir plain; ln -s $PWD/machine/libk.so plain");
+    assert_status(shell(CHECK "r"), 0);
+    assert_status(shell(CHECK "r/usr/lib"), 0);
+    assert_status(shell(CHECK "r/usr/lib/libk.so"), 0);
+    assert_status(shell(CHECK "plain"), 1);
+}
+
+Test(wrappings, excluded_files_with_device_code_are_named_on_request) {
+    WRITE_HOST("d/good.so", GOOD);
+    WRITE_HOST("d/libbad.so", BAD);
+    WRITE_HOST("d/libbad_host.so", .kind = FS_FILE_EXECUTABLE);
+    PREPARE("cd d; zip -q a.zip good.so libbad.so; mkdir libbad; tar czf libbad/b.tgz good.so;"
+            "head -c 100 a.zip >libbad/cut.zip; ln -s good.so libbad_link.so");
+    struct fs_scan_options options = {.excludes = fs_split(&test_arena, "libbad*", " ")};
+    cr_assert_eq(scan("d", options).left_out.count, 0);
+    options.names_left_out = true;
+    struct fs_inventory inventory = scan("d", options);
+    cr_assert_eq(inventory.files.count, 2);
+    cr_assert_str_eq(fs_join(&test_arena, inventory.left_out, " "),
+                     "d/a.zip!libbad.so d/libbad.so d/libbad/b.tgz!good.so");
+}
