@@ -12,7 +12,7 @@
 
 #include "base/limits.h"
 #include "base/version.h"
-#include "io/binary.h"
+#include "coff/symbols.h"
 #include "package/walk.h"
 
 #include <ctype.h>
@@ -49,13 +49,13 @@ enum {
     OPTIONAL_DIRECTORIES_64 = 112,
 };
 enum {
+    DIRECTORY_EXPORTS = 0,
     DIRECTORY_IMPORTS = 1,
     DIRECTORY_CERTIFICATES = 4,
     DIRECTORY_DELAY_IMPORTS = 13,
     DIRECTORY_CLR = 14,
     DIRECTORY_BYTES = 8,
 };
-enum { IMPORT_NAME = 12, IMPORT_BYTES = 20, DELAY_NAME = 4, DELAY_BYTES = 32 };
 enum {
     CLR_FLAGS = 16,
     CLR_IL_ONLY = 0x1,
@@ -320,25 +320,10 @@ static void read_relocations(struct reader *reader) {
     }
 }
 
-/* `old_base` is taken from names given as addresses, which Visual C++ 6 did for delayed imports. */
-static void read_imports(struct fs_binary *binary, uint64_t address, unsigned row_size,
-                         unsigned name_field, uint64_t old_base) {
-    for (; address; address += row_size) {
-        uint64_t offset = fs_binary_offset_of(binary, address);
-        struct fs_span row;
-        if (!offset)
-            fs_error_set(fs_binary_failure(binary), FS_CAUSE_DAMAGED,
-                         "import table is at address 0x%" PRIx64 ", which is not in the file",
-                         address);
-        if (!offset ||
-            !fs_binary_read(binary, &binary->window, "import table", offset, row_size, &row))
-            return;
-        uint64_t name = fs_span_u32(row, name_field);
-        if (old_base && name >= old_base && !(fs_span_u32(row, 0) & 1))
-            name -= old_base;
-        if (!name || !fs_binary_add_needed(binary, name))
-            return;
-    }
+static void add_needed(void *context, const struct fs_coff_library *library) {
+    struct fs_binary *binary = context;
+    if (fs_binary_add_needed(binary, library->name))
+        binary->host->delayed_count += library->is_delayed;
 }
 
 /* A .NET assembly for "any CPU" says x86 in its header, and runs as the machine's own kind. */
@@ -387,8 +372,12 @@ static void read_image(struct reader *reader) {
     *FS_PUSH(&binary->scratch, binary->mappings) =
         (struct fs_mapping){.size = fs_span_u32(optional, OPTIONAL_HEADER_BYTES)};
     fs_binary_sort_mappings(binary);
-    read_imports(binary, DIRECTORY(DIRECTORY_IMPORTS, 0), IMPORT_BYTES, IMPORT_NAME, 0);
-    read_imports(binary, DIRECTORY(DIRECTORY_DELAY_IMPORTS, 0), DELAY_BYTES, DELAY_NAME, base);
+    struct fs_loader_tables *tables = &binary->layout->loader;
+    tables->base = base;
+    tables->exports = DIRECTORY(DIRECTORY_EXPORTS, 0);
+    tables->imports = DIRECTORY(DIRECTORY_IMPORTS, 0);
+    tables->delayed_imports = DIRECTORY(DIRECTORY_DELAY_IMPORTS, 0);
+    fs_coff_each_library(binary, tables, add_needed, binary);
     FS_EACH(wrapper, binary->layout->wrappers)
         wrapper->container =
             fs_binary_offset_of(binary, fs_binary_stored_pointer(binary, wrapper, false) - base);

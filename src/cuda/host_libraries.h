@@ -2,7 +2,7 @@
 #ifndef FS_CUDA_HOST_LIBRARIES_H
 #define FS_CUDA_HOST_LIBRARIES_H
 
-#include "base/span.h"
+#include "base/text.h"
 
 enum fs_host_library {
     FS_LIBRARY_UNKNOWN,
@@ -28,5 +28,26 @@ enum fs_host_library fs_host_library_named(const char *name);
  */
 struct fs_span fs_library_stem(const char *name);
 struct fs_span fs_library_ending(const char *name);
+
+/*
+ * What all versions of a library have in common: "cublas" for libcublas-1a2b3c4d.so.12,
+ * cublas64_11.dll and libcublas_static.a.
+ */
+struct fs_span fs_library_bare_name(const char *name);
+
+/* Whether two names or paths stand for one library, perhaps in different versions. */
+bool fs_same_library(const char *a, const char *b);
+
+/* NVIDIA's libraries, and others that say so by their name, such as libtorch_cuda.so. */
+bool fs_library_is_for_cuda(const char *name);
+
+struct fs_library_part {
+    const char *name;
+    bool in_every_release;
+};
+typedef FS_ARRAY(struct fs_library_part) fs_parts;
+
+/* The libraries that one opens by itself. `release` is that of an NVRTC, and otherwise 0. */
+fs_parts fs_library_parts(struct fs_arena *arena, const char *name, fs_version release);
 
 #endif

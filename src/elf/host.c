@@ -234,6 +234,10 @@ static void read_dynamic(struct reader *reader) {
                         reader->dynamic.p_filesz, &table))
         return;
 
+    binary->layout->loader.big_endian = reader->big_endian;
+    binary->layout->loader.dynamic_offset = reader->dynamic.p_offset;
+    binary->layout->loader.dynamic_size = reader->dynamic.p_filesz;
+
     /* Of entries that repeat, the loader takes the last. */
     uint64_t values[DT_NUM] = {0};
     bool present[DT_NUM] = {0};

@@ -5,6 +5,7 @@
 #include <limits.h>
 
 enum { SECTION_NAME_BYTES = 255, USUAL_STRING_BYTES = 256, RELOCATIONS_PER_READ = 4096 };
+enum { NAME_REUSE = 4 };
 
 struct fs_binary fs_binary_start(const struct fs_source *source, struct fs_arena *arena,
                                  struct fs_host *host, struct fs_layout *layout,
@@ -16,6 +17,13 @@ struct fs_binary fs_binary_start(const struct fs_source *source, struct fs_arena
                               .error = error,
                               .window = {.source = source},
                               .names = {.source = source}};
+}
+
+struct fs_binary fs_binary_resume(const struct fs_source *source, struct fs_arena *arena,
+                                  const struct fs_layout *layout, struct fs_error *error) {
+    struct fs_binary binary = fs_binary_start(source, arena, NULL, NULL, error);
+    binary.mappings = layout->loader.mappings;
+    return binary;
 }
 
 void fs_binary_deinit(struct fs_binary *binary) {
@@ -65,26 +73,51 @@ bool fs_binary_read(struct fs_binary *binary, struct fs_window *window, const ch
     return true;
 }
 
-const char *fs_binary_string(struct fs_binary *binary, const char *what, uint64_t address,
-                             uint64_t most_bytes) {
+static uint64_t locate(struct fs_binary *binary, const char *what, uint64_t address) {
     uint64_t offset = fs_binary_offset_of(binary, address);
-    if (!offset) {
+    if (!offset)
         fs_error_set(fs_binary_failure(binary), FS_CAUSE_DAMAGED,
                      "%s is at address 0x%" PRIx64 ", which is not in the file", what, address);
-        return NULL;
-    }
-    for (uint64_t size = USUAL_STRING_BYTES;; size = most_bytes + 1) {
+    return offset;
+}
+
+bool fs_binary_read_at(struct fs_binary *binary, struct fs_window *window, const char *what,
+                       uint64_t address, uint64_t size, struct fs_span *bytes) {
+    *bytes = (struct fs_span){0};
+    uint64_t offset = size ? locate(binary, what, address) : 0;
+    return !size || (offset && fs_binary_read(binary, window, what, offset, size, bytes));
+}
+
+bool fs_binary_text(struct fs_binary *binary, const char *what, uint64_t address,
+                    uint64_t most_bytes, struct fs_span *text) {
+    uint64_t offset = locate(binary, what, address);
+    for (uint64_t size = USUAL_STRING_BYTES; offset; size = most_bytes + 1) {
         struct fs_span bytes;
         if (!fs_binary_read(binary, &binary->names, what, offset,
                             FS_MIN(size, remaining(binary, offset)), &bytes))
-            return NULL;
-        struct fs_span text = fs_span_string(bytes, 0);
-        if (text.size < bytes.size)
-            return fs_copy_n(binary->arena, text.data, text.size);
-        if (!fs_binary_within(binary, text.size, most_bytes, what) ||
-            !fs_binary_holds(binary, what, offset, text.size + 1))
-            return NULL;
+            return false;
+        *text = fs_span_string(bytes, 0);
+        if (text->size < bytes.size)
+            return true;
+        if (!fs_binary_within(binary, text->size, most_bytes, what) ||
+            !fs_binary_holds(binary, what, offset, text->size + 1))
+            return false;
     }
+    return false;
+}
+
+bool fs_binary_count_name(struct fs_binary *binary, struct fs_span name) {
+    binary->name_bytes += name.size;
+    return fs_binary_within(binary, binary->name_bytes, NAME_REUSE * binary->source->size,
+                            "bytes in the names of symbols");
+}
+
+const char *fs_binary_string(struct fs_binary *binary, const char *what, uint64_t address,
+                             uint64_t most_bytes) {
+    struct fs_span text;
+    return fs_binary_text(binary, what, address, most_bytes, &text)
+               ? fs_copy_n(binary->arena, text.data, text.size)
+               : NULL;
 }
 
 bool fs_binary_add_needed(struct fs_binary *binary, uint64_t address) {
@@ -157,6 +190,10 @@ static int order_by_address(const void *a, const void *b) {
 
 void fs_binary_sort_mappings(struct fs_binary *binary) {
     FS_SORT(binary->mappings, order_by_address);
+    fs_mappings *kept = &binary->layout->loader.mappings;
+    kept->count = 0;
+    FS_EACH(mapping, binary->mappings)
+        *FS_PUSH(binary->arena, *kept) = *mapping;
 }
 
 uint64_t fs_binary_offset_of(const struct fs_binary *binary, uint64_t address) {

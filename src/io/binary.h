@@ -5,11 +5,6 @@
 #include "io/source.h"
 #include "model/host.h"
 
-/* Bytes of the file that are loaded at an address. */
-struct fs_mapping {
-    uint64_t address, offset, size;
-};
-
 /* One reading of a file. It goes on after a failure, and `error` keeps the first. */
 struct fs_binary {
     const struct fs_source *source;
@@ -20,8 +15,8 @@ struct fs_binary {
     bool failed;
     struct fs_arena scratch;
     struct fs_window window, names;
-    FS_ARRAY(struct fs_mapping) mappings;
-    uint64_t relocation_bytes;
+    fs_mappings mappings;
+    uint64_t relocation_bytes, name_bytes;
 };
 void fs_binary_deinit(struct fs_binary *binary);
 #define FS_AUTO_BINARY __attribute__((cleanup(fs_binary_deinit)))
@@ -29,6 +24,10 @@ void fs_binary_deinit(struct fs_binary *binary);
 struct fs_binary fs_binary_start(const struct fs_source *source, struct fs_arena *arena,
                                  struct fs_host *host, struct fs_layout *layout,
                                  struct fs_error *error);
+
+/* A second reading of a linked file, which goes on from the first one's layout. */
+struct fs_binary fs_binary_resume(const struct fs_source *source, struct fs_arena *arena,
+                                  const struct fs_layout *layout, struct fs_error *error);
 
 /* Where a failure is to be written: `error` the first time, and a throwaway afterwards. */
 struct fs_error *fs_binary_failure(struct fs_binary *binary);
@@ -40,6 +39,17 @@ bool fs_binary_holds(struct fs_binary *binary, const char *what, uint64_t offset
 /* `bytes` lasts until the window, which is one of the binary's, is used again. */
 bool fs_binary_read(struct fs_binary *binary, struct fs_window *window, const char *what,
                     uint64_t offset, uint64_t size, struct fs_span *bytes);
+
+/* The same at an address. */
+bool fs_binary_read_at(struct fs_binary *binary, struct fs_window *window, const char *what,
+                       uint64_t address, uint64_t size, struct fs_span *bytes);
+
+/* The terminated string at an address. It lasts until `names` is used again. */
+bool fs_binary_text(struct fs_binary *binary, const char *what, uint64_t address,
+                    uint64_t most_bytes, struct fs_span *text);
+
+/* Names that share their bytes would make the work quadratic, so their sum is bounded. */
+bool fs_binary_count_name(struct fs_binary *binary, struct fs_span name);
 
 /* A copy, in the arena, of the terminated string at an address. */
 const char *fs_binary_string(struct fs_binary *binary, const char *what, uint64_t address,
@@ -55,7 +65,7 @@ void fs_binary_relocations(struct fs_binary *binary, uint64_t offset, uint64_t s
 void fs_binary_add_region(struct fs_binary *binary, const struct fs_span *name, uint64_t offset,
                           uint64_t size, enum fs_region_kind kind);
 
-/* Look-ups need the mappings sorted. They give 0 for an address that has no bytes in the file. */
+/* Sorts the mappings for look-ups, which give 0 for an address that has no bytes in the file. */
 void fs_binary_sort_mappings(struct fs_binary *binary);
 uint64_t fs_binary_offset_of(const struct fs_binary *binary, uint64_t address);
 

@@ -6,9 +6,8 @@
 
 #include "base/limits.h"
 #include "base/path.h"
-#include "cuda/host_libraries.h"
+#include "loader/binding.h"
 #include "loader/folders.h"
-#include "loader/lookup.h"
 #include "loader/placement.h"
 #include "package/exclude.h"
 #include "scan/part.h"
@@ -18,23 +17,36 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+/* Each program searches afresh for the needs of its libraries, which its RPATH may change. */
+#define LIMIT_REPEATED_LOOKUPS UINT64_C(10000000)
+
 struct search {
     struct fs_finder finder;
     struct fs_arena *arena;
     struct fs_pool *pool;
     const struct fs_scan_options *options;
     struct fs_inventory *inventory;
+    fs_processes processes;
+    struct fs_map recorded; /* pairs of a wanted name and a file that it led to */
+    uint64_t repeated_lookups;
 
-    /* The rest is for the program or library being followed. */
-    size_t root;
-    FS_ARRAY(struct fs_loading *) queue;
-    struct fs_map loaded; /* name to node */
+    /* The rest is for the process being followed. */
+    struct fs_process process;
+    struct fs_map loaded; /* name to loading */
+    struct fs_map missed; /* names */
 };
 
-static void remember(struct search *search, struct fs_candidate *node, const char *name) {
-    void **slot = fs_map_slot(&search->loaded,
-                              fs_finder_key(&search->finder, name, node->file->host.windows));
-    *slot = *slot ?: node;
+static struct fs_span key_of(struct search *search, const struct fs_loading *user,
+                             const char *name) {
+    return fs_finder_key(&search->finder, name, user->node->file->host.windows);
+}
+
+static void remember(struct search *search, const struct fs_loading *loading, const char *name) {
+    void **slot = fs_map_slot(&search->loaded, key_of(search, loading, name));
+    if (*slot)
+        return;
+    *slot = (void *)loading;
+    *FS_PUSH(&search->finder.scratch, search->process.aliases) = (struct fs_alias){name, loading};
 }
 
 /* The kernel resolves the links that lead to a program; the loader keeps those to a library. */
@@ -48,42 +60,76 @@ static const char *own_origin(struct fs_arena *arena, const struct fs_file *file
     return fs_path_folder(arena, path);
 }
 
-static void load(struct search *search, struct fs_candidate *node, const char *path,
-                 const struct fs_loading *loader) {
-    struct fs_arena *scratch = &search->finder.scratch;
-    const struct fs_file *file = node->file;
-    if (file->host.soname)
-        remember(search, node, file->host.soname);
-    /* Only named files search again what others have searched, which keeps the work linear. */
-    if (node->root == search->root ||
-        (node->resolved && loader && !loader->first->node->file->place->named))
-        return;
-    node->root = search->root;
-    struct fs_loading *loading = *FS_PUSH(scratch, search->queue) =
-        FS_NEW(scratch, struct fs_loading, 1);
-    *loading = (struct fs_loading){.node = node,
-                                   .origin = path ? fs_path_folder(scratch, path)
-                                                  : own_origin(scratch, file),
-                                   .first = loader ? loader->first : loading};
-    if (loader)
-        loading->rpath_above = loader->own_folders.count && !loader->node->file->host.runpath
-                                   ? loader
-                                   : loader->rpath_above;
-}
-
 /* Long lists are paid for like look-ups, which bounds their memory. */
-static void find_own_folders(struct fs_finder *finder, struct fs_loading *loading) {
+static fs_strings find_own_folders(struct fs_finder *finder, const struct fs_loading *loading) {
     enum { BYTES_PER_LOOKUP = 64 };
+    const struct fs_loading *earlier = loading->node->latest;
+    if (earlier && strcmp(earlier->origin, loading->origin) == 0)
+        return earlier->own_folders;
     const struct fs_host *host = &loading->node->file->host;
     FS_AUTO_ARENA struct fs_arena arena = {0};
-    fs_strings folders = {0};
+    fs_strings folders = {0}, kept = {0};
     fs_loader_expand(&arena, host->runpath ?: host->rpath, ":", loading->origin, host->machine,
                      &folders);
     for (size_t i = 0; i < folders.count && finder->lookups <= finder->allowance; i++) {
         finder->lookups += 1 + strlen(folders.items[i]) / BYTES_PER_LOOKUP;
-        *FS_PUSH(&finder->scratch, loading->own_folders) =
-            fs_copy(&finder->scratch, folders.items[i]);
+        *FS_PUSH(&finder->scratch, kept) = fs_copy(&finder->scratch, folders.items[i]);
     }
+    return kept;
+}
+
+/* `lookup` is how the file was found, and has no user for the root. */
+static const struct fs_loading *load(struct search *search, struct fs_candidate *node,
+                                     const struct fs_lookup *lookup) {
+    struct fs_arena *scratch = &search->finder.scratch;
+    const struct fs_loading *loader = lookup->user;
+    if (loader && node->latest && node->latest->root == loader->root)
+        return node->latest;
+    struct fs_loading *loading = *FS_PUSH(scratch, search->process.members) =
+        FS_NEW(scratch, struct fs_loading, 1);
+    *loading = (struct fs_loading){.node = node,
+                                   .name = lookup->name,
+                                   .step = lookup->step,
+                                   .origin = lookup->origin ?: own_origin(scratch, node->file),
+                                   .root = loader ? loader->root : loading,
+                                   .loader = loader};
+    if (loader)
+        loading->rpath_above = loader->own_folders.count && !loader->node->file->host.runpath
+                                   ? loader
+                                   : loader->rpath_above;
+    loading->own_folders = find_own_folders(&search->finder, loading);
+    node->latest = loading;
+    if (node->file->host.soname)
+        remember(search, loading, node->file->host.soname);
+    return loading;
+}
+
+static void want(struct search *search, struct fs_candidate *node, struct fs_wanted wanted) {
+    wanted.library = fs_host_library_named(wanted.name);
+    wanted.is_runtime = fs_runtime_named(wanted.name).linkage;
+    *FS_PUSH(&search->finder.scratch, node->wanted) = wanted;
+}
+
+/* The runtime opens the driver by itself, along the search path of the file that it lies in. */
+static void list_wanted(struct search *search, struct fs_candidate *node) {
+    const struct fs_file *file = node->file;
+    const struct fs_host *host = &file->host;
+    const char *own_name = host->soname ?: fs_file_name(file);
+    for (size_t i = 0; i < host->needed.count; i++)
+        want(search, node,
+             (struct fs_wanted){.name = host->needed.items[i],
+                                .kind = i + host->delayed_count < host->needed.count
+                                            ? FS_NEED_LINKED
+                                            : FS_NEED_DELAYED});
+    fs_parts parts = fs_library_parts(search->arena, own_name, file->tool_version);
+    FS_EACH(part, parts)
+        want(search, node,
+             (struct fs_wanted){.name = part->name,
+                                .kind = FS_NEED_OPENED,
+                                .may_be_absent = !part->in_every_release});
+    if (!host->windows &&
+        (file->runtime.linkage == FS_RUNTIME_STATIC || fs_runtime_named(own_name).linkage))
+        want(search, node, (struct fs_wanted){.name = FS_DRIVER_SONAME, .kind = FS_NEED_OPENED});
 }
 
 static void add_to_inventory(struct search *search, struct fs_candidate *node) {
@@ -92,37 +138,61 @@ static void add_to_inventory(struct search *search, struct fs_candidate *node) {
     node->file->index = search->inventory->files.count;
     *FS_PUSH(search->arena, search->inventory->files) = node->file;
     fs_finder_add(&search->finder, node);
+    list_wanted(search, node);
 }
 
-/* Another program may have led this file to another copy, or to none. Every copy counts. */
-static void record(struct search *search, struct fs_candidate *user, struct fs_need need) {
-    if (user->resolved && !need.file)
+/* Another program may have led this file to another copy. Every copy counts. */
+static void record_found(struct search *search, const struct fs_loading *user,
+                         struct fs_wanted *wanted, const struct fs_loading *found) {
+    const void *pair[] = {wanted, found->node};
+    if (wanted->found == found->node)
         return;
-    for (size_t i = 0; user->resolved && i < user->file->needs.count; i++) {
-        struct fs_need *old = &user->file->needs.items[i];
-        if (old->name != need.name || (old->file && old->file != need.file))
-            continue;
-        if (!old->file)
-            *old = need;
+    wanted->found = found->node;
+    if (!fs_map_add(&search->recorded, FS_KEY(pair)))
         return;
-    }
-    *FS_PUSH(search->arena, user->file->needs) = need;
+    bool by_machine = found->step == FS_STEP_VARIABLE || found->step == FS_STEP_CONFIGURATION ||
+                      found->step == FS_STEP_DEFAULT_FOLDER;
+    *FS_PUSH(search->arena, user->node->file->needs) = (struct fs_need){
+        wanted->name, wanted->kind, found->node->file, fs_search_step_name(found->step),
+        .on_this_machine = by_machine && !found->node->travels};
+}
+
+static void note_miss(struct search *search, const struct fs_loading *user,
+                      const struct fs_wanted *wanted) {
+    *FS_PUSH(&search->finder.scratch, search->process.misses) = (struct fs_miss){user, wanted};
+}
+
+static void record_missing(struct search *search, struct fs_wanted *wanted,
+                           const struct fs_lookup *lookup) {
+    struct fs_file *user = lookup->user->node->file;
+    if (wanted->was_missed)
+        return;
+    wanted->was_missed = true;
+    if (lookup->denied)
+        *FS_PUSH(search->arena, user->problems) = (struct fs_problem){
+            FS_CAUSE_UNREADABLE,
+            fs_format(search->arena, "it needs %s, which may lie in %s: Permission denied",
+                      wanted->name, lookup->denied)};
+    else
+        *FS_PUSH(search->arena, user->needs) =
+            (struct fs_need){wanted->name, wanted->kind, .unfit = lookup->unfit};
+}
+
+/* A name that one program leads nowhere and another leads to a file is not missing. */
+static void drop_settled_misses(struct fs_candidate *node) {
+    FS_AUTO_MAP struct fs_map found = {0};
+    FS_EACH(wanted, node->wanted)
+        if (wanted->was_missed && wanted->found)
+            fs_map_add(&found, fs_span_of(wanted->name));
+    size_t kept = 0;
+    FS_EACH(need, node->file->needs)
+        if (need->file || !fs_map_get(&found, fs_span_of(need->name)))
+            node->file->needs.items[kept++] = *need;
+    node->file->needs.count = kept;
 }
 
 static bool is_excluded(const struct search *search, const char *path) {
     return fs_excluded(search->options->excludes, path, path);
-}
-
-static struct fs_lookup look_up(struct search *search, const struct fs_loading *user,
-                                const char *name) {
-    struct fs_lookup lookup = {&search->finder, user, name, .found_by = "name"};
-    lookup.found = fs_map_get(&search->loaded,
-                              fs_finder_key(lookup.finder, name, user->node->file->host.windows));
-    if (!lookup.found)
-        fs_look_up(&lookup);
-    if (lookup.found)
-        lookup.found->travels |= lookup.by_origin;
-    return lookup;
 }
 
 /* This machine's own copy may be found first, but the other machine will have only the input. */
@@ -132,50 +202,133 @@ static bool is_shipped(struct fs_lookup lookup) {
     return lookup.found && lookup.found->travels;
 }
 
-static void follow(struct search *search, const struct fs_loading *user, const char *name) {
-    bool is_runtime = fs_runtime_named(name).linkage;
-    bool is_followed = search->options->follows_dependencies && !is_excluded(search, name);
-    enum fs_host_library library = fs_host_library_named(name);
-    if (library == FS_LIBRARY_SYSTEM || library == FS_LIBRARY_DRIVER ||
-        !(is_followed || is_runtime))
-        return;
-    struct fs_lookup lookup = look_up(search, user, name);
-    struct fs_candidate *found = lookup.found;
-    user->node->file->runtime.shipped |= is_runtime && is_shipped(lookup);
-    if (!is_followed || (found && !found->listed && is_excluded(search, found->file->place->path)))
-        return;
-    record(search, user->node,
-           found ? (struct fs_need){name, found->file, .found_by = lookup.found_by}
-                 : (struct fs_need){name, .unfit = lookup.unfit});
-    if (!found)
-        return;
-    if (!found->listed)
-        add_to_inventory(search, found);
-    remember(search, found, name);
-    load(search, found, lookup.path, user);
+static struct fs_lookup look_up(struct search *search, const struct fs_loading *user,
+                                const struct fs_wanted *wanted) {
+    struct fs_lookup lookup = {&search->finder, user, wanted->name, .library = wanted->library};
+    const struct fs_loading *loaded =
+        fs_map_get(&search->loaded, key_of(search, user, lookup.name));
+    search->finder.lookups++;
+    if (loaded)
+        lookup.found = loaded->node;
+    else
+        fs_look_up(&lookup);
+    if (lookup.found)
+        lookup.found->travels |= lookup.by_origin;
+    return lookup;
 }
 
-static void follow_all(struct search *search, struct fs_loading *user) {
+/* Once the machine's own copy is taken for a name, it serves all who ask for that name. */
+static bool is_taken_from_machine(struct search *search, const struct fs_loading *user,
+                                  const struct fs_wanted *wanted) {
+    return fs_comes_with_machine(wanted->library) &&
+           fs_map_get(&search->missed, key_of(search, user, wanted->name));
+}
+
+/* A driver is not judged like other libraries, so it joins neither the process nor the inventory.
+ */
+static void follow_driver(struct search *search, const struct fs_loading *user,
+                          const struct fs_wanted *wanted) {
+    struct fs_process *process = &search->process;
+    process->links_driver |= wanted->kind != FS_NEED_OPENED;
+    if (!search->options->follows_dependencies || is_excluded(search, wanted->name) ||
+        !fs_map_add(&search->missed, key_of(search, user, wanted->name)))
+        return;
+    struct fs_lookup lookup = look_up(search, user, wanted);
+    if (lookup.found && !process->driver.file &&
+        !is_excluded(search, lookup.found->file->place->path))
+        process->driver = (struct fs_own_driver){lookup.found->file, user->node->file, lookup.step,
+                                                 lookup.by_origin};
+}
+
+static void follow(struct search *search, const struct fs_loading *user, struct fs_wanted *wanted) {
+    if (wanted->library == FS_LIBRARY_DRIVER) {
+        follow_driver(search, user, wanted);
+        return;
+    }
+    if (is_taken_from_machine(search, user, wanted))
+        return;
+    bool is_followed = search->options->follows_dependencies && !is_excluded(search, wanted->name);
+    struct fs_lookup lookup = {0};
+    if (is_followed || wanted->is_runtime)
+        lookup = look_up(search, user, wanted);
+    struct fs_candidate *found = lookup.found;
+    user->node->file->runtime.shipped |= wanted->is_runtime && is_shipped(lookup);
+    is_followed &= !found || found->listed || !is_excluded(search, found->file->place->path);
+    if (is_followed && found) {
+        if (!found->listed)
+            add_to_inventory(search, found);
+        const struct fs_loading *loading = load(search, found, &lookup);
+        remember(search, loading, wanted->name);
+        record_found(search, user, wanted, loading);
+    } else if (!wanted->may_be_absent) {
+        fs_map_add(&search->missed, key_of(search, user, wanted->name));
+        note_miss(search, user, wanted);
+        if (is_followed && wanted->library != FS_LIBRARY_SYSTEM)
+            record_missing(search, wanted, &lookup);
+    }
+}
+
+static void cut_search(struct search *search, struct fs_file *file, const struct fs_error *error) {
+    if (!search->process.was_cut)
+        fs_file_add_problem(search->arena, file, error);
+    search->process.was_cut = true;
+}
+
+static void follow_all(struct search *search, const struct fs_loading *user) {
     struct fs_finder *finder = &search->finder;
     struct fs_candidate *node = user->node;
-    finder->allowance += FS_LIMIT_LOOKUPS_PER_FILE;
-    find_own_folders(finder, user);
-    FS_EACH(name, node->file->host.needed)
-        follow(search, user, *name);
     struct fs_error error;
+    bool is_repeated = node->resolved;
+    if (is_repeated && !fs_within_limit(search->repeated_lookups, LIMIT_REPEATED_LOOKUPS,
+                                        "repeated look-ups of needed libraries", &error)) {
+        cut_search(search, user->root->node->file, &error);
+        return;
+    }
+    uint64_t lookups = finder->lookups, allowance = finder->allowance;
+    finder->allowance += FS_LIMIT_LOOKUPS_PER_FILE;
+    FS_EACH(wanted, node->wanted)
+        follow(search, user, wanted);
     if (!fs_within_limit(finder->lookups, finder->allowance, "look-ups of needed libraries",
                          &error))
-        fs_file_add_problem(search->arena, node->file, &error);
+        cut_search(search, (is_repeated ? user->root : user)->node->file, &error);
+    if (is_repeated) {
+        search->repeated_lookups += finder->lookups - lookups;
+        finder->allowance =
+            allowance + FS_MIN(finder->lookups - lookups, FS_LIMIT_LOOKUPS_PER_FILE);
+    }
     node->resolved = true;
 }
 
-static void search_from(struct search *search, struct fs_candidate *root) {
-    search->root++;
-    search->queue.count = 0;
-    load(search, root, NULL, NULL);
-    for (size_t i = 0; i < search->queue.count; i++)
-        follow_all(search, search->queue.items[i]);
+/*
+ * What a library finds only by its name must be in memory before it, as PyTorch is before its
+ * extensions, and so has chosen its own libraries first. Returns how many members are then done.
+ */
+static size_t load_first(struct search *search, const struct fs_loading *root) {
+    size_t done = 1;
+    if (fs_started_by_program(root) || !search->options->follows_dependencies)
+        return done;
+    FS_EACH(wanted, root->node->wanted) {
+        if (wanted->library != FS_LIBRARY_UNKNOWN)
+            continue;
+        struct fs_lookup lookup = look_up(search, root, wanted);
+        if (lookup.found && lookup.step == FS_STEP_NAME)
+            follow(search, root, wanted);
+    }
+    for (; done < search->process.members.count; done++)
+        follow_all(search, search->process.members.items[done]);
+    return done;
+}
+
+static void search_from(struct search *search, struct fs_candidate *node) {
+    search->process = (struct fs_process){0};
+    const struct fs_loading *root = load(search, node, &(struct fs_lookup){0});
+    size_t done = load_first(search, root);
+    follow_all(search, root);
+    for (; done < search->process.members.count; done++)
+        follow_all(search, search->process.members.items[done]);
+    *FS_PUSH(&search->finder.scratch, search->processes) = search->process;
     fs_map_deinit(&search->loaded);
+    fs_map_deinit(&search->missed);
 }
 
 /* Programs go first, because a library may be found only by the RPATH of what loads it. */
@@ -183,13 +336,16 @@ static void search_all(struct search *search) {
     FS_AUTO_MAP struct fs_map needed = {0};
     struct fs_candidate *inputs = search->finder.inputs, *end = inputs + search->finder.input_count;
     for (struct fs_candidate *node = inputs; node < end; node++)
-        FS_EACH(name, node->file->host.needed)
-            fs_map_add(&needed, fs_span_of(*name));
+        if (fs_host_is_linked(&node->file->host)) {
+            list_wanted(search, node);
+            FS_EACH(wanted, node->wanted)
+                fs_map_add(&needed, fs_span_of(wanted->name));
+        }
     enum { PROGRAMS, UNNEEDED_LIBRARIES, THE_REST, TURNS };
     for (int turn = PROGRAMS; turn < TURNS; turn++)
         for (struct fs_candidate *node = inputs; node < end; node++) {
             const struct fs_file *file = node->file;
-            if (node->resolved || !file->host.needed.count)
+            if (node->resolved || !fs_host_is_linked(&file->host))
                 continue;
             const char *name = file->host.soname ?: fs_file_name(file);
             if (file->host.kind == FS_FILE_EXECUTABLE || turn == THE_REST ||
@@ -240,6 +396,12 @@ void fs_dependencies_follow(struct fs_arena *arena, struct fs_pool *pool,
                             .inventory = inventory};
     search_all(&search);
     fs_pool_for(pool, inventory->files.count - search.finder.input_count, scan_dependency, &search);
+    FS_EACH(process, search.processes)
+        FS_EACH(member, process->members)
+            if (*member == (*member)->node->latest)
+                drop_settled_misses((*member)->node);
+    fs_bind(&search.finder, inventory, search.processes);
+    fs_map_deinit(&search.recorded);
     fs_finder_deinit(&search.finder);
     fs_placement_record(inventory);
 }

@@ -11,6 +11,8 @@ const char *fs_loader_variable(const struct fs_tree *tree, const char *name);
 /* What /etc/ld.so.conf and the files that it includes list: the tree's, or this machine's. */
 fs_strings fs_loader_configured(struct fs_arena *arena, const struct fs_tree *tree);
 
+#define FS_DRIVER_SONAME "libcuda.so.1"
+
 /* The built-in folders, as a list for fs_loader_expand. */
 #define FS_LOADER_DEFAULTS "/$LIB:/usr/$LIB"
 

@@ -2,24 +2,25 @@
 
 #include "base/limits.h"
 #include "base/path.h"
-#include "base/text.h"
-#include "coff/coff.h"
-#include "elf/host.h"
 #include "loader/folders.h"
-#include "scan/part.h"
+#include "scan/symbols.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MOST_NAMESAKES = 64 };
+enum { MOST_NAMESAKES = 64, MOST_KNOWN_PATHS = 100000 };
 typedef FS_ARRAY(struct fs_candidate *) nodes;
 
-static bool in_image(const struct fs_file *file) {
-    return file->place->tree && file->place->tree->is_container;
-}
+/* What a path leads to. */
+struct target {
+    struct fs_candidate *node; /* NULL for nothing */
+    const char *folder;
+    bool is_denied, is_in_default_folder;
+};
 
 struct fs_span fs_finder_key(struct fs_finder *finder, const char *name, bool windows) {
     return fs_span_of(windows ? fs_lower_case(&finder->scratch, name) : name);
@@ -45,6 +46,7 @@ void fs_finder_add(struct fs_finder *finder, struct fs_candidate *node) {
 /* NULL unless the path leads to a regular file. */
 static void **identity_slot(struct fs_finder *finder, const char *path) {
     struct stat status;
+    errno = 0;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return NULL;
     uint64_t identity[] = {status.st_dev, status.st_ino};
@@ -62,52 +64,67 @@ static void identify_inputs(struct fs_finder *finder) {
     }
 }
 
-/* A file that cannot be read gets no machine, so it is taken, and its scan says what is wrong. */
-static void read_headers(struct fs_finder *finder, struct fs_file *file) {
-    struct fs_source source;
-    struct fs_error ignored;
-    if (!fs_source_open(file->place->inner, &source, &ignored))
-        return;
-    struct fs_read_fault fault = {0};
-    source.fault = &fault;
-    FS_AUTO_BUFFER struct fs_buffer scratch = {0};
-    struct fs_layout layout = {0};
-    struct fs_span head;
-    if (fs_source_read(&source, 0, FS_MIN(source.size, FS_HEAD_BYTES), &scratch, &head, &ignored))
-        (fs_elf_matches(head) ? fs_elf_read : fs_coff_read)(&source, finder->arena, &file->host,
-                                                            &layout, &ignored);
-    close(source.fd);
-    /* The scan may succeed, but the libraries that this one needs are lost. */
-    if (fault.happened)
-        fs_file_add_problem(finder->arena, file, &fault.error);
+static bool is_default_folder(const char *folder, enum fs_machine machine) {
+    FS_AUTO_ARENA struct fs_arena arena = {0};
+    fs_strings defaults = {0};
+    fs_loader_expand(&arena, FS_LOADER_DEFAULTS, ":", "", machine, &defaults);
+    FS_EACH(usual, defaults)
+        if (strcmp(*usual, folder) == 0)
+            return true;
+    return false;
 }
 
-static struct fs_candidate *node_on_disk(struct fs_finder *finder, const char *path,
-                                         size_t argument) {
-    void **slot = identity_slot(finder, path);
-    if (slot && !finder->inputs_identified)
-        identify_inputs(finder);
-    if (!slot || *slot)
-        return slot ? *slot : NULL;
-    char folder[PATH_MAX];
-    path = realpath(fs_path_folder(&finder->scratch, path), folder)
-               ? fs_format(finder->arena, "%s/%s", folder, basename(path))
-               : fs_copy(finder->arena, path);
+/* A file that cannot be read gets no machine, so it is taken, and its scan says what is wrong. */
+static struct fs_candidate *new_node(struct fs_finder *finder, const char *path, size_t argument) {
     struct fs_place *place = FS_NEW(finder->arena, struct fs_place, 1);
-    struct fs_candidate *node = *slot = FS_NEW(&finder->scratch, struct fs_candidate, 1);
+    struct fs_candidate *node = FS_NEW(&finder->scratch, struct fs_candidate, 1);
     node->file = FS_NEW(finder->arena, struct fs_file, 1);
     *place =
         (struct fs_place){.path = path, .inner = path, .argument = argument, .result = node->file};
     node->file->place = place;
-    read_headers(finder, node->file);
+    fs_file_peek(finder->arena, node->file, fs_host_library_named(path) == FS_LIBRARY_DRIVER);
     return node;
 }
 
-static struct fs_candidate *node_in_tree(struct fs_finder *finder, const struct fs_tree *tree,
-                                         const char *path) {
+static struct target look_on_disk(struct fs_finder *finder, const char *path, size_t argument) {
+    void **slot = identity_slot(finder, path);
+    if (!slot)
+        return (struct target){.is_denied = errno == EACCES};
+    if (!finder->inputs_identified)
+        identify_inputs(finder);
+    char real[PATH_MAX];
+    const char *folder = fs_path_folder(&finder->scratch, path);
+    folder = realpath(folder, real) ? fs_copy(&finder->scratch, real) : folder;
+    if (!*slot)
+        *slot =
+            new_node(finder, fs_format(finder->arena, "%s/%s", folder, basename(path)), argument);
+    struct fs_candidate *node = *slot;
+    return (struct target){
+        node, folder, .is_in_default_folder = is_default_folder(folder, node->file->host.machine)};
+}
+
+/* The programs of one environment ask for the same few thousand paths again and again. */
+static struct target target_on_disk(struct fs_finder *finder, const char *path, size_t argument) {
+    const struct target *known = fs_map_get(&finder->by_path, fs_span_of(path));
+    if (known)
+        return *known;
+    struct target target = look_on_disk(finder, path, argument);
+    if (finder->known_paths++ < MOST_KNOWN_PATHS) {
+        struct target *kept = FS_NEW(&finder->scratch, struct target, 1);
+        *kept = target;
+        *fs_map_slot(&finder->by_path, fs_span_of(path)) = kept;
+    }
+    return target;
+}
+
+static struct target target_in_tree(struct fs_finder *finder, const struct fs_tree *tree,
+                                    const char *path) {
     const struct fs_place *place = *path == '/' ? fs_tree_find(tree, path) : NULL;
     const struct fs_file *file = place && !place->superseded ? place->result : NULL;
-    return file ? &finder->inputs[file->index] : NULL;
+    if (!file)
+        return (struct target){0};
+    return (struct target){&finder->inputs[file->index],
+                           .folder = fs_path_folder(&finder->scratch, path)};
 }
 
 /* The loader passes over a library for another processor or word size. */
@@ -121,23 +138,37 @@ static bool may_look(const struct fs_lookup *lookup) {
     return !lookup->found && lookup->finder->lookups <= lookup->finder->allowance;
 }
 
+static bool is_accepted(const struct fs_lookup *lookup, struct fs_candidate *node) {
+    return !lookup->accepts || lookup->accepts(lookup->context, node);
+}
+
+/* Published files keep the folders of their builder, such as /root/build, which say nothing. */
+static bool denial_matters(const struct fs_lookup *lookup, enum fs_search_step step) {
+    return lookup->by_origin || step == FS_STEP_GIVEN_FOLDER || step == FS_STEP_VARIABLE ||
+           lookup->user->root->node->file->place->named;
+}
+
 static void try_path(struct fs_lookup *lookup, const struct fs_tree *tree, const char *path,
-                     const char *found_by) {
+                     enum fs_search_step step) {
     struct fs_finder *finder = lookup->finder;
     const struct fs_file *user = lookup->user->node->file;
     finder->lookups++;
-    struct fs_candidate *node =
-        tree ? node_in_tree(finder, tree, path) : node_on_disk(finder, path, user->place->argument);
-    if (!node)
+    struct target target = tree ? target_in_tree(finder, tree, path)
+                                : target_on_disk(finder, path, user->place->argument);
+    if (target.is_denied && !lookup->denied && denial_matters(lookup, step))
+        lookup->denied = fs_path_folder(&finder->scratch, path);
+    if (!target.node || (target.is_in_default_folder && fs_comes_with_machine(lookup->library)))
         return;
-    if (!suits(&node->file->host, &user->host)) {
+    if (!suits(&target.node->file->host, &user->host)) {
         if (lookup->by_origin && !lookup->unfit)
-            lookup->unfit = node->file;
+            lookup->unfit = target.node->file;
         return;
     }
-    lookup->found = node;
-    lookup->path = fs_copy(&finder->scratch, path);
-    lookup->found_by = found_by;
+    if (!is_accepted(lookup, target.node))
+        return;
+    lookup->found = target.node;
+    lookup->origin = target.folder;
+    lookup->step = step;
 }
 
 /* The name of the folder's entry that differs from `name` only in letter case, or `name`. */
@@ -158,7 +189,7 @@ static const char *spelling_in(struct fs_finder *finder, const char *folder, con
 }
 
 static void try_folders(struct fs_lookup *lookup, const struct fs_tree *tree, fs_strings folders,
-                        const char *found_by) {
+                        enum fs_search_step step) {
     FS_AUTO_BUFFER struct fs_buffer path = {0};
     bool any_case = !tree && lookup->user->node->file->host.windows;
     for (size_t i = 0; i < folders.count && may_look(lookup); i++) {
@@ -166,7 +197,7 @@ static void try_folders(struct fs_lookup *lookup, const struct fs_tree *tree, fs
         fs_buffer_printf(&path, "%s/%s", folders.items[i],
                          any_case ? spelling_in(lookup->finder, folders.items[i], lookup->name)
                                   : lookup->name);
-        try_path(lookup, tree, fs_buffer_text(&path), found_by);
+        try_path(lookup, tree, fs_buffer_text(&path), step);
     }
 }
 
@@ -179,19 +210,19 @@ static void try_own_folders(struct fs_lookup *lookup, const struct fs_loading *o
         lookup->by_origin = has_origin && owner->node->travels &&
                             fs_span_starts(fs_span_of(*folder), fs_span_of(owner->origin));
         try_folders(lookup, file->place->tree, (fs_strings){folder, 1, 1},
-                    file->host.runpath ? "RUNPATH" : "RPATH");
+                    file->host.runpath ? FS_STEP_RUNPATH : FS_STEP_RPATH);
     }
     lookup->by_origin &= lookup->found != NULL;
 }
 
-static void try_list(struct fs_lookup *lookup, const char *list, const char *found_by) {
+static void try_list(struct fs_lookup *lookup, const char *list, enum fs_search_step step) {
     const struct fs_file *file = lookup->user->node->file;
     FS_AUTO_ARENA struct fs_arena arena = {0};
     fs_strings folders = {0};
     if (may_look(lookup))
-        fs_loader_expand(&arena, list, ":;", lookup->user->first->origin, file->host.machine,
+        fs_loader_expand(&arena, list, ":;", lookup->user->root->origin, file->host.machine,
                          &folders);
-    try_folders(lookup, file->place->tree, folders, found_by);
+    try_folders(lookup, file->place->tree, folders, step);
 }
 
 static fs_strings configured_folders(struct fs_finder *finder, const struct fs_tree *tree) {
@@ -210,12 +241,15 @@ static void search_as_linux(struct fs_lookup *lookup) {
     for (const struct fs_loading *above = file->host.runpath ? NULL : user;
          above && may_look(lookup); above = above->rpath_above)
         try_own_folders(lookup, above);
-    try_folders(lookup, NULL, lookup->finder->given_folders, "--lib-path");
-    try_list(lookup, fs_loader_variable(tree, "LD_LIBRARY_PATH"), "LD_LIBRARY_PATH");
+    try_folders(lookup, NULL, lookup->finder->given_folders, FS_STEP_GIVEN_FOLDER);
+    try_list(lookup, fs_loader_variable(tree, "LD_LIBRARY_PATH"), FS_STEP_VARIABLE);
     if (file->host.runpath)
         try_own_folders(lookup, user);
+    /* In a container, src/loader/compat.c knows where the host's driver comes in. */
+    if (lookup->library == FS_LIBRARY_DRIVER || (lookup->library == FS_LIBRARY_SYSTEM && !tree))
+        return;
     /* What loads a library may bring others; this machine's copies would be a worse guess. */
-    if (may_look(lookup) && !tree && user->first->node->file->host.kind != FS_FILE_EXECUTABLE)
+    if (may_look(lookup) && !tree && !fs_started_by_program(user))
         fs_look_among_inputs(lookup);
     if (!may_look(lookup))
         return;
@@ -225,23 +259,23 @@ static void search_as_linux(struct fs_lookup *lookup) {
         struct fs_span text = fs_span_of(*folder);
         fs_take_literal(&text, "/usr");
         if (!file->host.skips_default_folders || !fs_take_literal(&text, "/lib"))
-            try_folders(lookup, tree, (fs_strings){folder, 1, 1}, "ld.so.conf");
+            try_folders(lookup, tree, (fs_strings){folder, 1, 1}, FS_STEP_CONFIGURATION);
     }
     if (!file->host.skips_default_folders)
-        try_list(lookup, FS_LOADER_DEFAULTS, "default folder");
+        try_list(lookup, FS_LOADER_DEFAULTS, FS_STEP_DEFAULT_FOLDER);
 }
 
 /* Python and LoadLibraryEx look beside the DLL, and a plain start beside the program. */
 static void search_as_windows(struct fs_lookup *lookup) {
-    const struct fs_loading *beside[] = {lookup->user, lookup->user->first};
+    const struct fs_loading *beside[] = {lookup->user, lookup->user->root};
     for (size_t i = 0; i < FS_COUNT(beside) && may_look(lookup); i++) {
         const char *folder = beside[i]->origin;
         lookup->by_origin = beside[i]->node->travels;
         try_folders(lookup, beside[i]->node->file->place->tree, (fs_strings){&folder, 1, 1},
-                    "the same folder");
+                    FS_STEP_SAME_FOLDER);
     }
     lookup->by_origin &= lookup->found != NULL;
-    try_folders(lookup, NULL, lookup->finder->given_folders, "--lib-path");
+    try_folders(lookup, NULL, lookup->finder->given_folders, FS_STEP_GIVEN_FOLDER);
 }
 
 /* A name with a slash is a path, and is sought nowhere else. */
@@ -253,7 +287,7 @@ static void search_as_path(struct fs_lookup *lookup) {
     lookup->by_origin = lookup->user->node->travels && strstr(lookup->name, "ORIGIN");
     FS_EACH(path, paths)
         if (may_look(lookup))
-            try_path(lookup, file->place->tree, *path, "its path");
+            try_path(lookup, file->place->tree, *path, FS_STEP_PATH);
 }
 
 static size_t shared_length(const char *a, const char *b) {
@@ -278,12 +312,14 @@ void fs_look_among_inputs(struct fs_lookup *lookup) {
         const struct fs_file *other = namesakes->items[i]->file;
         size_t nearness = 1 + shared_length(file->place->path, other->place->path);
         bool apart = file->place->tree != other->place->tree &&
-                     (in_image(file) || in_image(other) || other->is_dependency);
-        if (apart || nearness <= nearest || !suits(&other->host, &file->host))
+                     (fs_in_container(file) || fs_in_container(other) || other->is_dependency);
+        if (apart || nearness <= nearest || !suits(&other->host, &file->host) ||
+            !is_accepted(lookup, namesakes->items[i]))
             continue;
         nearest = nearness;
         lookup->found = namesakes->items[i];
-        lookup->found_by = "name";
+        lookup->step = FS_STEP_NAME;
+        lookup->origin = NULL;
     }
 }
 
@@ -294,9 +330,10 @@ void fs_look_up(struct fs_lookup *lookup) {
         search_as_windows(lookup);
     else
         search_as_linux(lookup);
-    /* An image says all there is to say about how its programs start. */
-    const struct fs_file *first = lookup->user->first->node->file;
-    if (!lookup->found && !(in_image(first) && first->host.kind == FS_FILE_EXECUTABLE))
+    /* A container says all there is to say about how its programs start. */
+    bool is_settled =
+        fs_in_container(lookup->user->root->node->file) && fs_started_by_program(lookup->user);
+    if (!lookup->found && !is_settled && !fs_comes_with_machine(lookup->library))
         fs_look_among_inputs(lookup);
 }
 
@@ -318,6 +355,7 @@ struct fs_finder fs_finder_start(struct fs_arena *arena, const struct fs_invento
 void fs_finder_deinit(struct fs_finder *finder) {
     fs_map_deinit(&finder->by_identity);
     fs_map_deinit(&finder->by_name);
+    fs_map_deinit(&finder->by_path);
     fs_map_deinit(&finder->configured);
     fs_map_deinit(&finder->listings);
     fs_arena_deinit(&finder->scratch);

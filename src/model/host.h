@@ -45,7 +45,8 @@ struct fs_host {
     bool windows;               /* PE or COFF */
     bool skips_default_folders; /* linked with -z nodefaultlib */
     const char *soname, *rpath, *runpath;
-    fs_strings needed; /* DT_NEEDED, or imported DLLs */
+    fs_strings needed;    /* DT_NEEDED, or imported DLLs */
+    size_t delayed_count; /* so many of the last are loaded only at their first call */
 
     /* The search for libraries sets these. */
     enum fs_soname_link soname_link;
@@ -84,7 +85,22 @@ struct fs_wrapper {
 enum { FS_WRAPPER_POINTER_OFFSET = 8 };
 typedef FS_ARRAY(struct fs_wrapper) fs_wrappers;
 
+/* Bytes of the file that are loaded at an address. */
+struct fs_mapping {
+    uint64_t address, offset, size;
+};
+typedef FS_ARRAY(struct fs_mapping) fs_mappings;
+
+/* Where a linked file keeps what the loader reads. All is 0 where there is no such table. */
+struct fs_loader_tables {
+    fs_mappings mappings; /* ascending by address */
+    bool big_endian;
+    uint64_t dynamic_offset, dynamic_size;            /* ELF */
+    uint64_t base, exports, imports, delayed_imports; /* PE; the last three count from the first */
+};
+
 struct fs_layout {
+    struct fs_loader_tables loader;
     FS_ARRAY(struct fs_region) regions; /* in any order, each inside the file */
     fs_wrappers wrappers; /* the caller's finds, ascending; the parser resolves them */
 };

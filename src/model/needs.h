@@ -6,11 +6,33 @@
 
 struct fs_file;
 
-/* A library that a file needs. */
+/* Where a library was found. */
+enum fs_search_step {
+    FS_STEP_NAME, /* among the inputs, where the loader by itself would not look */
+    FS_STEP_PATH,
+    FS_STEP_RPATH,
+    FS_STEP_GIVEN_FOLDER,
+    FS_STEP_VARIABLE,
+    FS_STEP_RUNPATH,
+    FS_STEP_CONFIGURATION,
+    FS_STEP_DEFAULT_FOLDER,
+    FS_STEP_SAME_FOLDER,
+};
+const char *fs_search_step_name(enum fs_search_step step); /* "RUNPATH" */
+
+enum fs_need_kind {
+    FS_NEED_LINKED,
+    FS_NEED_DELAYED, /* a DLL that is loaded at its first call */
+    FS_NEED_OPENED,  /* a part that the library is known to open itself */
+};
+
+/* A library that a file needs. Those of the system and the driver are listed only where found. */
 struct fs_need {
     const char *name;
+    enum fs_need_kind kind;
     struct fs_file *file;        /* NULL if it was not found */
-    const char *found_by;        /* "RUNPATH" */
+    const char *found_by;        /* the name of the step */
+    bool on_this_machine;        /* only this machine's own settings lead to it */
     const struct fs_file *unfit; /* in its place lies this one, for another processor */
 };
 

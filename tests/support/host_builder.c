@@ -1,64 +1,14 @@
 #include "support/host_builder.h"
 
+#include "base/text.h"
 #include "coff/coff.h"
 #include "elf/host.h"
+#include "support/symbol_builder.h"
 
 #include <elf.h>
 #include <sys/stat.h>
 
-enum { WRAPPER_MAGIC = 0x466243b1, BASE = 0x400000, HEADER_ROOM = 0x400, ALIGNMENT = 16 };
-
-/* The file is loaded whole at BASE, so an address is BASE plus an offset. */
-struct writer {
-    struct fs_buffer out;
-    size_t at;
-    unsigned word;
-    bool big_endian;
-};
-
-struct extent {
-    uint64_t offset, size;
-};
-
-static void put(struct writer *writer, unsigned width, uint64_t value) {
-    for (unsigned i = 0; i < width; i++, writer->at++) {
-        while (writer->out.size <= writer->at)
-            fs_buffer_append(&writer->out, FS_LITERAL("\0"));
-        unsigned shift = 8 * (writer->big_endian ? width - 1 - i : i);
-        writer->out.data[writer->at] = shift < 64 ? (uint8_t)(value >> shift) : 0;
-    }
-}
-
-static void put_word(struct writer *writer, uint64_t value) {
-    put(writer, writer->word, value);
-}
-
-static uint64_t start(struct writer *writer) {
-    put(writer, -writer->at % ALIGNMENT, 0);
-    return writer->at;
-}
-
-static struct extent since(const struct writer *writer, uint64_t offset) {
-    return (struct extent){offset, writer->at - offset};
-}
-
-static void put_bytes(struct writer *writer, struct fs_span bytes) {
-    for (size_t i = 0; i < bytes.size; i++)
-        put(writer, 1, bytes.data[i]);
-}
-
-static uint64_t put_string(struct writer *writer, const char *text) {
-    uint64_t offset = writer->at;
-    put_bytes(writer, fs_span_of(text));
-    put(writer, 1, 0);
-    return offset;
-}
-
-static struct extent put_block(struct writer *writer, struct fs_span bytes) {
-    uint64_t offset = start(writer);
-    put_bytes(writer, bytes);
-    return since(writer, offset);
-}
+enum { WRAPPER_MAGIC = 0x466243b1, HEADER_ROOM = 0x400 };
 
 /* The offsets of a list's names. */
 typedef FS_ARRAY(uint64_t) offsets;
@@ -102,7 +52,7 @@ static void put_entry(struct writer *writer, uint64_t tag, uint64_t value) {
 }
 
 static struct extent put_dynamic(struct writer *writer, const struct host_plan *plan,
-                                 struct extent relocation) {
+                                 struct extent relocation, uint64_t code) {
     uint64_t strings = put_string(writer, "");
     offsets needed = put_names(writer, plan->needed);
     const char *texts[] = {plan->soname, plan->rpath, plan->runpath};
@@ -110,7 +60,10 @@ static struct extent put_dynamic(struct writer *writer, const struct host_plan *
     uint64_t places[FS_COUNT(tags)];
     for (size_t i = 0; i < FS_COUNT(tags); i++)
         places[i] = texts[i] ? put_string(writer, texts[i]) : 0;
+    dynamic_entries more = put_elf_symbols(writer, plan, strings, code, &relocation);
     uint64_t offset = start(writer);
+    FS_EACH(entry, more)
+        put_entry(writer, entry->tag, entry->value);
     FS_EACH(name, needed)
         put_entry(writer, DT_NEEDED, *name - strings);
     for (size_t i = 0; i < FS_COUNT(tags); i++)
@@ -126,12 +79,12 @@ static struct extent put_dynamic(struct writer *writer, const struct host_plan *
 
 static void put_segment(struct writer *writer, unsigned type, struct extent extent) {
     put(writer, 4, type);
-    put(writer, writer->word == 8 ? 4 : 0, PF_R | PF_X);
+    put(writer, writer->word == 8 ? 4 : 0, PF_R | PF_W | PF_X);
     const uint64_t words[] = {extent.offset, BASE + extent.offset, 0, extent.size, extent.size};
     for (size_t i = 0; i < FS_COUNT(words); i++)
         put_word(writer, words[i]);
-    put(writer, writer->word == 4 ? 4 : 0, PF_R | PF_X);
-    put_word(writer, 1);
+    put(writer, writer->word == 4 ? 4 : 0, PF_R | PF_W | PF_X);
+    put_word(writer, type == PT_LOAD ? 0x1000 : 1);
 }
 
 struct section {
@@ -213,7 +166,7 @@ static struct contents put_elf(struct writer *writer, const struct host_plan *pl
     put_word(writer, wide ? ELF64_R_INFO(is_object, 1) : (uint64_t)ELF32_R_INFO(is_object, 1));
     put(writer, wide ? 8 : 0, is_object ? 0 : BASE + contents.fatbin.offset);
     struct extent relocation = since(writer, offset);
-    struct extent dynamic = put_dynamic(writer, plan, relocation);
+    struct extent dynamic = put_dynamic(writer, plan, relocation, contents.code.offset);
 
     struct section sections[] = {
         {.name = ""},
@@ -297,15 +250,19 @@ static struct contents put_coff_object(struct writer *writer, const struct host_
     return contents;
 }
 
-static uint64_t put_imports(struct writer *writer, const char *list, unsigned row_size,
-                            unsigned name_field) {
-    offsets names = put_names(writer, list);
+static uint64_t put_imports(struct writer *writer, const struct host_plan *plan, bool delayed) {
+    const char *list = delayed ? plan->delayed : plan->needed;
+    offsets names = put_names(writer, list), symbols = {0};
+    fs_strings libraries = fs_split(&test_arena, list ?: "", " ");
+    FS_EACH(library, libraries)
+        *FS_PUSH(&test_arena, symbols) = put_pe_imports(writer, plan, *library);
     uint64_t table = start(writer);
-    FS_EACH(name, names) {
-        put(writer, name_field, 1);
-        put(writer, row_size - name_field, *name);
+    for (size_t i = 0; i < symbols.count; i++) {
+        put(writer, delayed ? 4 : 12, delayed ? 1 : symbols.items[i]);
+        put(writer, delayed ? 12 : 8, names.items[i]);
+        put(writer, delayed ? 16 : 0, symbols.items[i]);
     }
-    put(writer, row_size, 0);
+    put(writer, delayed ? 32 : 20, 0);
     return table;
 }
 
@@ -314,8 +271,9 @@ static struct contents put_pe(struct writer *writer, const struct host_plan *pla
     struct contents contents = put_contents(writer, plan, true);
     uint64_t offset = start(writer);
     uint64_t tables[DIRECTORIES] = {0};
-    tables[1] = put_imports(writer, plan->needed, 20, 12);
-    tables[13] = put_imports(writer, plan->delayed, 32, 4);
+    tables[0] = put_pe_exports(writer, plan, contents.code.offset);
+    tables[1] = put_imports(writer, plan, false);
+    tables[13] = put_imports(writer, plan, true);
     struct extent imports = since(writer, offset);
 
     bool wide = writer->word == 8;

@@ -14,7 +14,14 @@ struct host_plan {
     uint32_t flags_1; /* DT_FLAGS_1 */
     const char *soname, *rpath, *runpath;
     const char *needed, *delayed; /* names between spaces */
-    const char *fatbin;           /* a file in corpus/cases, for .nv_fatbin and a wrapper */
+    /*
+     * Symbols between spaces. An export may be NAME@@VERSION, or NAME@VERSION if it is hidden. An
+     * import may be NAME:LIBRARY or NAME@VERSION:LIBRARY, and begins with ? if it is weak, with ~
+     * if it is bound lazily, and with - if nothing uses it. Windows has NAME:LIBRARY or #1:LIBRARY.
+     */
+    const char *imports, *exports;
+    bool old_hash_table; /* DT_HASH, and not DT_GNU_HASH */
+    const char *fatbin;  /* a file in corpus/cases, for .nv_fatbin and a wrapper */
     struct fs_span code, data;
     const char *data_section; /* the name of the one that holds `data` */
 };

@@ -1,0 +1,18 @@
+/* Which driver a call of the driver or of the runtime needs. */
+#ifndef FS_CUDA_FUNCTIONS_H
+#define FS_CUDA_FUNCTIONS_H
+
+#include "base/version.h"
+
+struct fs_function {
+    const char *name;
+    fs_version since; /* the CUDA version of the first driver that serves it; 0 before CUDA 10 */
+};
+
+/* NULL for a name that no known libcuda exports. */
+const struct fs_function *fs_driver_function(const char *name);
+
+/* NULL unless the runtime's function gives error 36 on some driver that the runtime starts on. */
+const struct fs_function *fs_runtime_function(const char *name);
+
+#endif

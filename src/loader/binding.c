@@ -1,0 +1,279 @@
+#include "loader/binding.h"
+
+#include "base/limits.h"
+#include "cuda/functions.h"
+#include "loader/blame.h"
+#include "scan/part.h"
+
+/* Imports times libraries times programs would otherwise grow with the cube of the input. */
+#define LIMIT_BINDING_STEPS UINT64_C(1000000000)
+enum { MOST_UNBOUND_SYMBOLS = 1000 };
+
+typedef FS_ARRAY(const struct fs_import *) import_list;
+
+/* What one file's last binding found. It holds for every process that has all the providers. */
+struct memory {
+    const struct fs_process *process; /* the latest that the file is a member of */
+    bool is_bound, has_own_symbols, has_calls;
+    FS_ARRAY(const struct fs_file *) providers;
+    const struct fs_file *provides_for;
+    import_list undefined;
+};
+
+struct binder {
+    struct fs_arena *arena, scratch;
+    struct fs_scope scope;
+    struct memory *memories;     /* by file */
+    struct fs_map cuda_packages; /* those with device code */
+    size_t unbound_symbols;      /* in the process */
+};
+
+/* Two containers may share a file's symbols, but each loads it in its own way. */
+static struct fs_binding *binding_of(struct binder *binder, struct fs_file *file) {
+    struct memory *memory = &binder->memories[file->index];
+    if (!memory->has_own_symbols) {
+        struct fs_symbols *own = FS_NEW(binder->arena, struct fs_symbols, 1);
+        *own = *file->symbols;
+        file->symbols = own;
+        memory->has_own_symbols = true;
+    }
+    return &file->symbols->binding;
+}
+
+static const void *package_of(const struct fs_file *file) {
+    if (file->place->package)
+        return file->place->package;
+    return fs_in_container(file) ? NULL : file->place->tree;
+}
+
+static bool uses_cuda(const struct fs_process *process) {
+    FS_EACH(member, process->members) {
+        const struct fs_file *file = (*member)->node->file;
+        if (file->units.count || file->runtime.linkage || file->compiles_at_run_time)
+            return true;
+        FS_EACH(wanted, (*member)->node->wanted)
+            if (wanted->library >= FS_LIBRARY_CUDA || strcasestr(wanted->name, "cuda"))
+                return true;
+    }
+    return false;
+}
+
+/* Faults in the rest of a container or an environment are no concern of a check for GPUs. */
+static bool matters(const struct binder *binder, const struct fs_file *root) {
+    const void *package = package_of(root);
+    return root->place->named || root->symbols->binding.uses_cuda ||
+           (package && fs_map_get(&binder->cuda_packages, FS_KEY(package)));
+}
+
+static void enter(struct binder *binder, const struct fs_process *process) {
+    struct fs_scope *scope = &binder->scope;
+    scope->process = process;
+    binder->unbound_symbols = 0;
+    fs_map_deinit(&scope->by_name);
+    FS_EACH(member, process->members)
+        binder->memories[(*member)->node->file->index].process = process;
+    FS_EACH(alias, process->aliases) {
+        void **slot =
+            fs_map_slot(&scope->by_name, fs_finder_key(scope->finder, alias->name,
+                                                       alias->loading->node->file->host.windows));
+        *slot = (void *)alias->loading;
+    }
+}
+
+static bool defines(const struct fs_loading *member, uint64_t hash, const char *version) {
+    const struct fs_symbols *symbols = member ? member->node->file->symbols : NULL;
+    return symbols && fs_exports_define(&symbols->exports, hash, version);
+}
+
+/* Windows looks only in the DLL that the import names, and ld.so in every file. */
+static const struct fs_file *find_provider(struct binder *binder, const struct fs_loading *user,
+                                           const struct fs_import *import) {
+    struct fs_scope *scope = &binder->scope;
+    uint64_t hash = fs_symbol_hash(fs_span_of(import->name));
+    const struct fs_loading *named = import->library ? fs_scope_find(scope, import->library) : NULL;
+    if (defines(named, hash, import->version))
+        return named->node->file;
+    if (user->node->file->host.windows)
+        return NULL;
+    FS_EACH(member, scope->process->members) {
+        ++*scope->steps;
+        if (*member != user && defines(*member, hash, import->version))
+            return (*member)->node->file;
+    }
+    return NULL;
+}
+
+static bool is_still_bound(const struct binder *binder, const struct memory *memory) {
+    FS_EACH(provider, memory->providers)
+        if (binder->memories[(*provider)->index].process != binder->scope.process)
+            return false;
+    return memory->is_bound;
+}
+
+static bool is_over_limit(const struct binder *binder) {
+    return *binder->scope.steps > LIMIT_BINDING_STEPS;
+}
+
+/* The imports that no member of the process defines. */
+static import_list find_undefined(struct binder *binder, const struct fs_loading *user) {
+    const struct fs_file *file = user->node->file;
+    struct memory *memory = &binder->memories[file->index];
+    import_list earlier = memory->undefined, undefined = {0};
+    if (is_still_bound(binder, memory)) {
+        FS_EACH(import, earlier)
+            if (!is_over_limit(binder) && !find_provider(binder, user, *import))
+                *FS_PUSH(&binder->scratch, undefined) = *import;
+        return undefined;
+    }
+    FS_EACH(provider, memory->providers)
+        binder->memories[(*provider)->index].provides_for = NULL;
+    memory->providers.count = 0;
+    for (size_t i = 0; i < file->symbols->imports.count && !is_over_limit(binder); i++) {
+        const struct fs_import *import = &file->symbols->imports.items[i];
+        const struct fs_file *provider = find_provider(binder, user, import);
+        if (!provider) {
+            *FS_PUSH(&binder->scratch, undefined) = import;
+        } else if (binder->memories[provider->index].provides_for != file) {
+            binder->memories[provider->index].provides_for = file;
+            *FS_PUSH(&binder->scratch, memory->providers) = provider;
+        }
+    }
+    memory->is_bound = true;
+    return memory->undefined = undefined;
+}
+
+static const struct fs_function *driver_function(const struct fs_import *import) {
+    bool may_be_drivers =
+        !import->library || fs_host_library_named(import->library) == FS_LIBRARY_DRIVER;
+    return may_be_drivers ? fs_driver_function(import->name) : NULL;
+}
+
+/* Python and most other hosts open a library with RTLD_NOW, which leaves nothing for later. */
+static void record_calls(struct binder *binder, const struct fs_loading *user,
+                         import_list undefined) {
+    struct fs_file *file = user->node->file;
+    struct fs_binding *binding = binding_of(binder, file);
+    bool may_wait = file->host.windows || fs_started_by_program(user);
+    bool is_linked =
+        binder->scope.process->links_driver || fs_scope_has_unread_library(&binder->scope);
+    if (binder->memories[file->index].has_calls) {
+        FS_EACH(call, binding->driver_calls)
+            call->lazy &= may_wait;
+        return;
+    }
+    binder->memories[file->index].has_calls = true;
+    FS_EACH(import, undefined) {
+        const struct fs_function *function = driver_function(*import);
+        if (function && function->since)
+            *FS_PUSH(binder->arena, binding->driver_calls) = (struct fs_driver_call){
+                (*import)->name, function->since, (*import)->lazy && may_wait};
+        if (function && !is_linked)
+            *FS_PUSH(binder->arena, binding->unlinked_driver_calls) = (*import)->name;
+    }
+    FS_EACH(import, file->symbols->imports) {
+        const struct fs_function *function = fs_runtime_function(import->name);
+        if (function)
+            *FS_PUSH(binder->arena, binding->runtime_calls) =
+                (struct fs_driver_call){import->name, function->since, true};
+    }
+}
+
+/* One user's faults are found together, so those with the same cause are among the last. */
+static void add_fault(struct binder *binder, struct fs_binding *binding, struct fs_unbound fault,
+                      const char *symbol) {
+    struct fs_unbound *same = NULL;
+    for (size_t i = binding->unbound.count;
+         !same && i-- && binding->unbound.items[i].user == fault.user;) {
+        struct fs_unbound *old = &binding->unbound.items[i];
+        if (old->library.file == fault.library.file && old->doubtful == fault.doubtful)
+            same = old;
+    }
+    if (!same) {
+        same = FS_PUSH(binder->arena, binding->unbound);
+        *same = fault;
+    }
+    if (same->better.file != fault.better.file)
+        same->better = (struct fs_found){0};
+    if (fault.version && (!same->version || strverscmp(fault.version, same->version) > 0))
+        same->version = fault.version;
+    if (symbol)
+        *FS_PUSH(binder->arena, same->symbols) = symbol;
+    binder->unbound_symbols++;
+}
+
+static bool may_go_on(const struct binder *binder) {
+    return !is_over_limit(binder) && binder->unbound_symbols < MOST_UNBOUND_SYMBOLS;
+}
+
+static void bind_member(struct binder *binder, const struct fs_loading *user) {
+    struct fs_scope *scope = &binder->scope;
+    import_list undefined = find_undefined(binder, user);
+    record_calls(binder, user, undefined);
+    struct fs_binding *binding = binding_of(binder, user->root->node->file);
+    struct fs_unbound fault;
+    FS_EACH(need, user->node->file->symbols->version_needs) {
+        *scope->steps += FS_STEPS_PER_LOOKUP;
+        if (may_go_on(binder) && fs_blame_version(scope, user, need, &fault))
+            add_fault(binder, binding, fault, NULL);
+    }
+    /* What opens a library may have loaded the driver for it; a program has no such help. */
+    bool must_link_driver = fs_started_by_program(user) && !scope->process->links_driver;
+    FS_EACH(import, undefined)
+        if (may_go_on(binder) && (must_link_driver || !driver_function(*import)) &&
+            fs_blame_import(scope, user, *import, &fault))
+            add_fault(binder, binding, fault, (*import)->name);
+}
+
+static void record_absent(struct binder *binder, struct fs_binding *binding) {
+    FS_EACH(miss, binder->scope.process->misses) {
+        const struct fs_wanted *wanted = miss->wanted;
+        if (!wanted->was_missed || wanted->kind != FS_NEED_LINKED ||
+            !fs_library_is_for_cuda(wanted->name))
+            continue;
+        struct fs_lookup lookup = {binder->scope.finder, miss->user, .name = wanted->name};
+        fs_look_among_inputs(&lookup);
+        *FS_PUSH(binder->arena, binding->absent) = (struct fs_absent){
+            miss->user->node->file, wanted->name, lookup.found ? lookup.found->file : NULL};
+    }
+}
+
+static void bind_process(struct binder *binder, const struct fs_process *process) {
+    struct fs_file *root = process->members.items[0]->node->file;
+    if (!root->symbols || process->was_cut)
+        return;
+    struct fs_binding *binding = binding_of(binder, root);
+    binding->is_root = true;
+    binding->uses_cuda = uses_cuda(process);
+    binding->driver = process->driver;
+    if (!matters(binder, root))
+        return;
+    enter(binder, process);
+    record_absent(binder, binding);
+    FS_EACH(member, process->members)
+        if ((*member)->node->file->symbols && !is_over_limit(binder))
+            bind_member(binder, *member);
+    struct fs_error error;
+    if (!fs_within_limit(*binder->scope.steps, LIMIT_BINDING_STEPS, "steps in binding symbols",
+                         &error))
+        fs_file_add_problem(binder->arena, root, &error);
+}
+
+void fs_bind(struct fs_finder *finder, const struct fs_inventory *inventory,
+             fs_processes processes) {
+    uint64_t steps = 0;
+    struct binder binder = {.arena = finder->arena};
+    struct fs_system system = {.arena = &binder.scratch};
+    binder.scope = (struct fs_scope){finder, inventory, &system, .steps = &steps};
+    binder.memories = FS_NEW(&binder.scratch, struct memory, inventory->files.count);
+    FS_EACH(file, inventory->files) {
+        const void *package = package_of(*file);
+        if (package && (*file)->units.count)
+            fs_map_add(&binder.cuda_packages, FS_KEY(package));
+    }
+    FS_EACH(process, processes)
+        bind_process(&binder, process);
+    fs_map_deinit(&binder.scope.by_name);
+    fs_map_deinit(&binder.cuda_packages);
+    fs_system_deinit(&system);
+    fs_arena_deinit(&binder.scratch);
+}

@@ -1,0 +1,213 @@
+/*
+ * A program's libraries are all there is, so whatever they leave undefined is a fault. A library is
+ * opened by a program that fatscan does not see, and which may supply symbols or other copies of
+ * libraries. There an import is a fault only where something says which library should have it.
+ */
+#include "loader/blame.h"
+
+#include "scan/symbols.h"
+
+#include <strings.h>
+
+enum { FAMILY_LETTERS = 3 };
+
+/* A symbol, or else a whole version. */
+struct sought {
+    struct fs_scope *scope;
+    const char *symbol, *version;
+    uint64_t hash;
+};
+
+static const struct fs_file *file_of(const struct fs_loading *loading) {
+    return loading->node->file;
+}
+
+static const struct fs_loading *root_of(const struct fs_scope *scope) {
+    return scope->process->members.items[0];
+}
+
+const struct fs_loading *fs_scope_find(struct fs_scope *scope, const char *name) {
+    return fs_map_get(&scope->by_name,
+                      fs_finder_key(scope->finder, name, file_of(root_of(scope))->host.windows));
+}
+
+static bool has(const struct sought *sought, const struct fs_symbols *symbols) {
+    ++*sought->scope->steps;
+    if (!symbols)
+        return false;
+    return sought->symbol ? fs_exports_define(&symbols->exports, sought->hash, sought->version)
+                          : fs_exports_have_version(&symbols->exports, sought->version);
+}
+
+static bool copy_has(void *context, struct fs_candidate *node) {
+    const struct sought *sought = context;
+    if (!node->listed && !node->file->symbols)
+        fs_file_peek(sought->scope->finder->arena, node->file, true);
+    return has(sought, node->file->symbols);
+}
+
+/* The first copy that would do: further along the search path, or else among the inputs. */
+static struct fs_found better_copy(struct sought *sought, const struct fs_loading *library) {
+    struct fs_finder *finder = sought->scope->finder;
+    if (!library->loader)
+        return (struct fs_found){0};
+    struct fs_lookup lookup = {finder,        library->loader,
+                               library->name, fs_host_library_named(library->name),
+                               copy_has,      .context = sought};
+    uint64_t before = finder->lookups;
+    finder->allowance = UINT64_MAX;
+    fs_look_up(&lookup);
+    if (!lookup.found)
+        fs_look_among_inputs(&lookup);
+    *sought->scope->steps += (finder->lookups - before) * FS_STEPS_PER_LOOKUP;
+    return (struct fs_found){lookup.found ? lookup.found->file : NULL, lookup.step};
+}
+
+/* Whether the copy was fatscan's guess, or one that the opening program would get ahead of. */
+static bool may_give_way(const struct fs_loading *library) {
+    if (library->step == FS_STEP_NAME)
+        return true;
+    return !fs_started_by_program(library) &&
+           (library->step == FS_STEP_CONFIGURATION || library->step == FS_STEP_DEFAULT_FOLDER ||
+            fs_host_library_named(library->name) == FS_LIBRARY_SYSTEM);
+}
+
+static bool blame_library(struct sought *sought, const struct fs_loading *library,
+                          struct fs_unbound *fault) {
+    fault->library = (struct fs_found){file_of(library), library->step};
+    fault->better = better_copy(sought, library);
+    return !fault->better.file || !may_give_way(library);
+}
+
+bool fs_blame_version(struct fs_scope *scope, const struct fs_loading *user,
+                      const struct fs_version_need *need, struct fs_unbound *fault) {
+    struct sought sought = {scope, .version = need->version};
+    const struct fs_loading *library = fs_scope_find(scope, need->library);
+    *fault = (struct fs_unbound){file_of(user), .version = need->version};
+    return library && file_of(library)->symbols && !has(&sought, file_of(library)->symbols) &&
+           blame_library(&sought, library, fault);
+}
+
+bool fs_scope_has_unread_library(const struct fs_scope *scope) {
+    *scope->steps += scope->process->misses.count + scope->process->members.count;
+    FS_EACH(miss, scope->process->misses)
+        if (miss->wanted->library == FS_LIBRARY_UNKNOWN)
+            return true;
+    FS_EACH(member, scope->process->members)
+        if (!file_of(*member)->symbols)
+            return true;
+    return false;
+}
+
+/* The library that defines the most closely related names, such as libnccl for ncclSend. */
+static const struct fs_loading *likely_home(const struct fs_scope *scope,
+                                            const struct fs_loading *user, const char *symbol) {
+    const struct fs_loading *home = NULL;
+    int closest = 0;
+    FS_EACH(member, scope->process->members) {
+        if (*member == user || !(*member)->loader ||
+            fs_host_library_named((*member)->name) == FS_LIBRARY_SYSTEM)
+            continue;
+        int kinship = fs_exports_kinship(&file_of(*member)->symbols->exports, symbol);
+        if (kinship > closest) {
+            closest = kinship;
+            home = *member;
+        }
+    }
+    *scope->steps += scope->process->members.count * FS_STEPS_PER_LOOKUP;
+    return home;
+}
+
+static bool is_versioned(const struct fs_miss *miss) {
+    const struct fs_symbols *symbols = file_of(miss->user)->symbols;
+    FS_EACH(need, symbols->version_needs)
+        if (strcmp(need->library, miss->wanted->name) == 0)
+            return true;
+    return false;
+}
+
+/* libcublasLt may define cublasLtGetVersion, whatever libcublas defines. */
+static bool is_named_like(const char *library, const char *symbol) {
+    struct fs_span name = fs_library_bare_name(library);
+    struct fs_span space = fs_symbol_namespace(fs_span_of(symbol));
+    size_t length = FS_MIN(FS_MIN(name.size, space.size), FAMILY_LETTERS);
+    return !length || strncasecmp((const char *)name.data, (const char *)space.data, length) == 0;
+}
+
+/*
+ * For a library of NVIDIA's or the system's that was not found. NVIDIA's give a version to all
+ * their symbols or to none, and neither kind defines names in another library's namespace.
+ */
+static bool may_define(const struct sought *sought, const struct fs_miss *miss, bool has_home) {
+    const struct fs_wanted *wanted = miss->wanted;
+    *sought->scope->steps += FS_STEPS_PER_LOOKUP;
+    if (wanted->library == FS_LIBRARY_SYSTEM) {
+        const struct fs_symbols *stand_in = fs_system_library(sought->scope->system, wanted->name);
+        if (stand_in)
+            return has(sought, stand_in);
+    } else if (wanted->kind == FS_NEED_OPENED || is_versioned(miss)) {
+        return false;
+    }
+    return !has_home || is_named_like(wanted->name, sought->symbol);
+}
+
+/* A file outside the process that defines the symbol. `home` becomes the member that it equals. */
+static bool is_defined_elsewhere(struct sought *sought, const struct fs_loading **home) {
+    const struct fs_process *process = sought->scope->process;
+    bool is_defined = false;
+    FS_EACH(file, sought->scope->inventory->files) {
+        if (!has(sought, (*file)->symbols))
+            continue;
+        is_defined = true;
+        *sought->scope->steps += process->members.count * FS_STEPS_PER_LOOKUP;
+        FS_EACH(member, process->members)
+            if ((*member)->loader && fs_same_library((*member)->name, fs_file_name(*file))) {
+                *home = *member;
+                return false;
+            }
+    }
+    return is_defined;
+}
+
+/* The packages that a wheel requires are not there until it is installed. */
+static bool lacks_requirements(const struct fs_file *file) {
+    const struct fs_package *package = file->place->package;
+    return package && !package->is_installed && package->requirements.count;
+}
+
+static bool blame_plain_import(struct sought *sought, const struct fs_loading *user,
+                               struct fs_unbound *fault) {
+    struct fs_scope *scope = sought->scope;
+    const struct fs_file *root = file_of(root_of(scope));
+    bool is_program = fs_started_by_program(user);
+    if (fs_scope_has_unread_library(scope))
+        return false;
+    const struct fs_loading *home = likely_home(scope, user, sought->symbol);
+    if (!home && !is_program && !root->symbols->is_python_module)
+        return false;
+    FS_EACH(miss, scope->process->misses)
+        if (may_define(sought, miss, home != NULL))
+            return false;
+    if (fs_system_usually_defines(scope->system, sought->symbol) ||
+        (is_defined_elsewhere(sought, &home) && !is_program))
+        return false;
+    fault->doubtful = !home && !is_program && lacks_requirements(root);
+    return !home || blame_library(sought, home, fault);
+}
+
+bool fs_blame_import(struct fs_scope *scope, const struct fs_loading *user,
+                     const struct fs_import *import, struct fs_unbound *fault) {
+    struct sought sought = {scope, import->name, import->version,
+                            fs_symbol_hash(fs_span_of(import->name))};
+    *fault = (struct fs_unbound){.user = file_of(user)};
+    if (!import->library)
+        return blame_plain_import(&sought, user, fault);
+    const struct fs_loading *library = fs_scope_find(scope, import->library);
+    if (!library || !file_of(library)->symbols)
+        return false;
+    /* ld.so takes the symbol from any library, and projects do move theirs. NVIDIA does not. */
+    bool may_have_moved =
+        import->version && fs_host_library_named(import->library) < FS_LIBRARY_CUDA;
+    return !(may_have_moved && fs_scope_has_unread_library(scope)) &&
+           blame_library(&sought, library, fault);
+}
