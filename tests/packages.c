@@ -204,3 +204,31 @@ Test(packages, the_report_does_not_depend_on_the_number_of_jobs) {
         cr_assert_str_eq(ran.err, alone.err);
     }
 }
+
+Test(packages, streams_that_are_decompressed_in_pieces_read_as_on_one_core) {
+    static const char *const packers[] = {
+        "bzip2 -1", "split -b 700000 --filter='bzip2 -1'; head -c 100 /dev/zero",
+        "split -b 300000 --filter=zstd", "xz -0 -T2 --block-size=300000"};
+    WRITE_HOST("a.so", GOOD, .data = noise(1200000));
+    WRITE_HOST("b.so", BAD);
+    PREPARE("head -c 20M /dev/zero >zeros; tar cf t a.so zeros b.so");
+    for (size_t i = 0; i < FS_COUNT(packers); i++) {
+        PREPARE("{ %s; } <t >p; head -c 1000000 p >cut; cp p changed", packers[i]);
+        patch_file("changed", 800000, FS_LITERAL("changed"));
+        struct ran ran = shell(CHECK "p cut changed --jobs 3");
+        assert_contains(
+            verdicts_of(ran),
+            "p!a.so native, p!b.so fails, cut unknown, cut!a.so unknown, changed unknown");
+        struct ran alone = shell(CHECK "p cut changed --jobs 1");
+        cr_assert_str_eq(ran.err, alone.err, "%s\n%s", ran.err, alone.err);
+        ran = shell(CHECK "p --jobs 3");
+        assert_verdicts(ran, "p!a.so native, p!b.so fails");
+    }
+}
+
+Test(packages, a_bzip2_stream_needs_its_combined_crc) {
+    WRITE_HOST("a.so", GOOD);
+    struct ran ran = shell("tar cj a.so | head -c -3 >p; printf abc >>p; " CHECK "p --jobs 2");
+    assert_status(ran, 3);
+    assert_contains(ran.err, "wrong CRC");
+}

@@ -103,13 +103,27 @@ static void destroy_bzip2(void *state) {
     free(state);
 }
 
+struct xz {
+    lzma_stream stream; /* first, so that the state is the stream too */
+    unsigned threads;
+};
+
 static void *create_xz(void) {
-    return fs_allocated(calloc(1, sizeof(lzma_stream)));
+    return fs_allocated(calloc(1, sizeof(struct xz)));
 }
 
-/* liblzma counts its own state with the window. */
+static void use_xz_threads(void *state, unsigned count) {
+    ((struct xz *)state)->threads = count;
+}
+
+/* liblzma counts its own state with the window. Threads help with what `xz -T` wrote. */
 static void start_xz(void *state) {
-    if (lzma_stream_decoder(state, FS_LIMIT_WINDOW_BYTES + FS_MIB, 0) != LZMA_OK)
+    struct xz *xz = state;
+    lzma_mt options = {.threads = xz->threads,
+                       .memlimit_threading = FS_LIMIT_WINDOW_BYTES,
+                       .memlimit_stop = FS_LIMIT_WINDOW_BYTES + FS_MIB};
+    if ((xz->threads ? lzma_stream_decoder_mt(state, &options)
+                     : lzma_stream_decoder(state, options.memlimit_stop, 0)) != LZMA_OK)
         fs_out_of_memory();
 }
 
@@ -119,7 +133,8 @@ static bool step_xz(void *argument, struct fs_codec_step *step, struct fs_error 
     state->avail_in = step->input.size;
     state->next_out = step->output;
     state->avail_out = step->room;
-    lzma_ret result = lzma_code(state, LZMA_RUN);
+    /* At the input's end, this waits for the threads. */
+    lzma_ret result = lzma_code(state, step->input.size ? LZMA_RUN : LZMA_FINISH);
     if (result == LZMA_MEM_ERROR)
         fs_out_of_memory();
     advance(step, state->avail_in, state->avail_out);
@@ -160,14 +175,18 @@ static void destroy_zstd(void *state) {
     ZSTD_freeDCtx(state);
 }
 
-const struct fs_codec fs_deflate = {"deflate",     false,         create_inflater,
-                                    start_deflate, step_inflater, free};
-const struct fs_codec fs_zlib = {"zlib", false, create_inflater, start_zlib, step_inflater, free};
-const struct fs_codec fs_gzip = {"gzip", true, create_inflater, start_gzip, step_inflater, free};
-const struct fs_codec fs_bzip2 = {"bzip2",     true,       create_bzip2,
-                                  start_bzip2, step_bzip2, destroy_bzip2};
-const struct fs_codec fs_xz = {"xz", true, create_xz, start_xz, step_xz, destroy_xz};
-const struct fs_codec fs_zstd = {"zstd", true, create_zstd, start_zstd, step_zstd, destroy_zstd};
+const struct fs_codec fs_deflate = {"deflate", false, create_inflater, start_deflate, step_inflater,
+                                    free,      NULL};
+const struct fs_codec fs_zlib = {"zlib", false, create_inflater, start_zlib, step_inflater,
+                                 free,   NULL};
+const struct fs_codec fs_gzip = {"gzip", true, create_inflater, start_gzip, step_inflater,
+                                 free,   NULL};
+const struct fs_codec fs_bzip2 = {"bzip2",    true,          create_bzip2, start_bzip2,
+                                  step_bzip2, destroy_bzip2, NULL};
+const struct fs_codec fs_xz = {"xz",    true,       create_xz,     start_xz,
+                               step_xz, destroy_xz, use_xz_threads};
+const struct fs_codec fs_zstd = {"zstd",    true,         create_zstd, start_zstd,
+                                 step_zstd, destroy_zstd, NULL};
 
 const struct fs_codec *fs_codec_of(struct fs_span head) {
     if (fs_span_starts(head, FS_LITERAL("\x1f\x8b\x08")))

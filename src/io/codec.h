@@ -20,6 +20,8 @@ struct fs_codec {
     void (*start)(void *state);
     bool (*step)(void *state, struct fs_codec_step *step, struct fs_error *error);
     void (*destroy)(void *state);
+    /* Optional: before the first frame, if the library may start that many threads. */
+    void (*use_threads)(void *state, unsigned count);
 };
 extern const struct fs_codec fs_deflate, fs_zlib, fs_gzip, fs_bzip2, fs_xz, fs_zstd;
 

@@ -125,27 +125,8 @@ static bool produce(struct fs_stream *stream, struct fs_span *chunk, struct fs_e
     return false;
 }
 
-struct fs_stream *fs_decoder_create(const struct fs_codec *codec, struct fs_stream *input,
-                                    struct fs_budget *budget, struct fs_pool *pool) {
-    struct decoder *decoder = fs_allocated(malloc(sizeof *decoder));
-    *decoder = (struct decoder){.stream.produce = produce,
-                                .codec = codec,
-                                .state = codec->create(),
-                                .input = input,
-                                .budget = budget,
-                                .in_frame = true,
-                                .pool = pool,
-                                .may_start_thread = fs_pool_jobs(pool) > 1,
-                                .lock = PTHREAD_MUTEX_INITIALIZER,
-                                .changed = PTHREAD_COND_INITIALIZER};
-    codec->start(decoder->state);
-    return &decoder->stream;
-}
-
-void fs_decoder_destroy(struct fs_stream *stream) {
+static void release(struct fs_stream *stream) {
     struct decoder *decoder = (struct decoder *)stream;
-    if (!decoder)
-        return;
     if (decoder->has_thread) {
         pthread_mutex_lock(&decoder->lock);
         decoder->stopping = true;
@@ -156,6 +137,29 @@ void fs_decoder_destroy(struct fs_stream *stream) {
     for (size_t i = 0; i < SLOTS; i++)
         fs_buffer_deinit(&decoder->slots[i]);
     decoder->codec->destroy(decoder->state);
-    fs_stream_deinit(stream);
-    free(decoder);
+}
+
+struct fs_stream *fs_decoder_create(const struct fs_codec *codec, struct fs_stream *input,
+                                    struct fs_budget *budget, struct fs_pool *pool) {
+    struct decoder *decoder = fs_allocated(malloc(sizeof *decoder));
+    *decoder = (struct decoder){.stream = {.produce = produce, .release = release},
+                                .codec = codec,
+                                .state = codec->create(),
+                                .input = input,
+                                .budget = budget,
+                                .in_frame = true,
+                                .pool = pool,
+                                .may_start_thread = pool && fs_pool_jobs(pool) > 1,
+                                .lock = PTHREAD_MUTEX_INITIALIZER,
+                                .changed = PTHREAD_COND_INITIALIZER};
+    if (codec->use_threads && decoder->may_start_thread && fs_pool_is_drained(pool))
+        codec->use_threads(decoder->state, fs_pool_jobs(pool));
+    codec->start(decoder->state);
+    return &decoder->stream;
+}
+
+void fs_decoder_resume(struct fs_stream *stream, uint64_t consumed) {
+    struct decoder *decoder = (struct decoder *)stream;
+    decoder->consumed = consumed;
+    decoder->in_frame = !consumed;
 }

@@ -10,9 +10,12 @@
 #include "io/codec.h"
 #include "io/stream.h"
 
-/* Nothing else may touch `input` until the decoder is destroyed. */
+/* Nothing else may touch `input` until the decoder is destroyed. Without a pool it has no thread.
+ */
 struct fs_stream *fs_decoder_create(const struct fs_codec *codec, struct fs_stream *input,
                                     struct fs_budget *budget, struct fs_pool *pool);
-void fs_decoder_destroy(struct fs_stream *stream);
+
+/* For a new decoder whose input has lost whole frames of that many bytes to others. */
+void fs_decoder_resume(struct fs_stream *stream, uint64_t consumed);
 
 #endif

@@ -47,7 +47,6 @@ struct fs_digest fs_digest_stream_finish(struct fs_stream *stream) {
     struct fs_digest digest = {0};
     if (fs_stream_drain(stream, &ignored))
         digest = finish(&((struct hashing *)stream)->state);
-    fs_stream_deinit(stream);
-    free(stream);
+    fs_stream_destroy(stream);
     return digest;
 }

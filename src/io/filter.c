@@ -91,17 +91,14 @@ static bool produce(struct fs_stream *stream, struct fs_span *chunk, struct fs_e
            fs_budget_holds(filtered->budget, error);
 }
 
+static void release(struct fs_stream *stream) {
+    archive_read_free(((struct filtered *)stream)->archive);
+}
+
 struct fs_stream *fs_filter_create(const struct fs_filter *filter, struct fs_stream *input,
                                    struct fs_budget *budget) {
     struct filtered *filtered = fs_allocated(malloc(sizeof *filtered));
-    *filtered = (struct filtered){{.produce = produce}, filter, input, budget, NULL};
+    *filtered =
+        (struct filtered){{.produce = produce, .release = release}, filter, input, budget, NULL};
     return &filtered->stream;
-}
-
-void fs_filter_destroy(struct fs_stream *stream) {
-    if (!stream)
-        return;
-    archive_read_free(((struct filtered *)stream)->archive);
-    fs_stream_deinit(stream);
-    free(stream);
 }

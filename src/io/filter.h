@@ -11,6 +11,5 @@ const struct fs_filter *fs_filter_of(struct fs_span head);
 /* Nothing else may touch `input` until the stream is destroyed. */
 struct fs_stream *fs_filter_create(const struct fs_filter *filter, struct fs_stream *input,
                                    struct fs_budget *budget);
-void fs_filter_destroy(struct fs_stream *stream);
 
 #endif

@@ -1,10 +1,21 @@
 #include "io/stream.h"
 
+#include <stdlib.h>
+
 enum { FIRST_CHUNK_BYTES = 4096 };
 
 void fs_stream_deinit(struct fs_stream *stream) {
     fs_buffer_deinit(&stream->head);
     fs_buffer_deinit(&stream->buffer);
+}
+
+void fs_stream_destroy(struct fs_stream *stream) {
+    if (!stream)
+        return;
+    if (stream->release)
+        stream->release(stream);
+    fs_stream_deinit(stream);
+    free(stream);
 }
 
 static bool refill(struct fs_stream *stream) {

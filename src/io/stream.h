@@ -13,6 +13,8 @@ enum { FS_CHUNK_BYTES = 256 << 10 };
 struct fs_stream {
     /* Gives the next bytes, or none at the end. They last until the next call. */
     bool (*produce)(struct fs_stream *stream, struct fs_span *chunk, struct fs_error *error);
+    void (*release)(
+        struct fs_stream *stream);  /* optional: frees what else fs_stream_destroy must */
     const struct fs_source *source; /* the same bytes, where they can be read in any order */
     bool ended, failed;
     struct fs_error error; /* once failed */
@@ -21,6 +23,9 @@ struct fs_stream {
     struct fs_buffer buffer; /* for `produce` */
 };
 void fs_stream_deinit(struct fs_stream *stream);
+
+/* For a stream that a function named `create` made. It may be NULL. */
+void fs_stream_destroy(struct fs_stream *stream);
 
 /* False at the end and on failure. `chunk` is never empty, and lasts until the next call. */
 bool fs_stream_next(struct fs_stream *stream, struct fs_span *chunk);

@@ -1,7 +1,7 @@
 #include "package/unpack.h"
 
 #include "base/limits.h"
-#include "io/decoder.h"
+#include "io/pieces.h"
 #include "io/spool.h"
 #include "package/appended.h"
 #include "package/claim.h"
@@ -146,15 +146,8 @@ static struct fs_stream *start_decoding(struct fs_input *input, struct fs_kind k
                                         struct fs_stream *stream) {
     if (kind.wrapping != FS_WRAPPING_COMPRESSED)
         return stream;
-    return kind.codec ? fs_decoder_create(kind.codec, stream, &input->budget, input->walk->pool)
+    return kind.codec ? fs_pieces_create(kind.codec, stream, &input->budget, input->walk->pool)
                       : fs_filter_create(kind.filter, stream, &input->budget);
-}
-
-static void end_decoding(struct fs_kind kind, struct fs_stream *decoded) {
-    if (kind.codec)
-        fs_decoder_destroy(decoded);
-    else if (kind.filter)
-        fs_filter_destroy(decoded);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): bounded by the limit on nesting
@@ -176,7 +169,7 @@ static bool decompress(struct reading reading, struct fs_kind kind, struct fs_st
     bool is_text = head.size == FS_HEAD_BYTES && !fs_span_has(head, FS_LITERAL("\0"));
     bool sound = unpack(reading, decoded, error) &&
                  (is_text || input->walk->reads_only_metadata || fs_stream_drain(decoded, error));
-    end_decoding(kind, decoded);
+    fs_stream_destroy(decoded);
     return sound;
 }
 
@@ -194,7 +187,8 @@ static bool read_rpm(struct reading reading, struct fs_stream *stream, struct fs
     if (sound)
         fs_package_read_tar(node, FS_TAR_CPIO, payload);
     sound = sound && fs_stream_drain(payload, error);
-    end_decoding(kind, payload);
+    if (payload != stream)
+        fs_stream_destroy(payload);
     return sound;
 }
 

@@ -249,7 +249,7 @@ bool fs_zip_content_init(struct fs_zip_content *content, const struct fs_source 
 }
 
 void fs_zip_content_deinit(struct fs_zip_content *content) {
-    fs_decoder_destroy(content->decoder);
+    fs_stream_destroy(content->decoder);
     fs_stream_deinit(&content->reader.stream);
     fs_stream_deinit(&content->stream);
 }
