@@ -489,3 +489,54 @@ Test(ptx, a_kernel_takes_parameters_only_if_it_lists_some) {
     read_sound(HEADER ".entry k { ret; }");
     cr_expect_not(last_body.takes_parameters);
 }
+
+/* The first copy of each instruction teaches the quick path its word. */
+Test(ptx, a_fault_is_seen_among_many_known_instructions) {
+#define FILLER "add.s32 %r1, %r2, %r3;\nmov.u32 %r1, %r2;\n"
+#define AROUND(text) HEADER KERNEL(FILLER FILLER FILLER text FILLER FILLER FILLER)
+    read_sound(AROUND("add.s32 %r1, /* ; elect.sync %r1|%p1, -1; */ %r2, %r3;"));
+    read_sound(AROUND("add.s32 %r1, // ; }\n %r2, %r3;"));
+    const char *const faulty[] = {
+        AROUND("elect.sync %r1|%p1, -1;"),
+        AROUND("mov.u32 %r1, %clusterid.x;"),
+        AROUND("ret; ret : elect.sync %r1|%p1, -1;"),
+        AROUND("{ add.s32 %r1, %r2, %r3; } @%p1 elect.sync %r1|%p1, -1;"),
+    };
+    for (size_t i = 0; i < FS_COUNT(faulty); i++)
+        cr_expect(strstr(fault_of(faulty[i]), "needs .target sm_90"), "%s", faulty[i]);
+}
+
+#define LOST ".extern .func lost();\n"
+
+static const char *unresolved_in(const char *text) {
+    read_sound(text);
+    return module.unresolved.name ? module.unresolved.name : "";
+}
+
+Test(ptx, a_function_is_unresolved_only_if_it_is_used_and_nothing_supplies_it) {
+    cr_expect_str_eq(unresolved_in(HEADER LOST LOST KERNEL(CALL("lost"))), "lost");
+    cr_expect_eq(module.unresolved.line, 8);
+    const char *const resolved[] = {
+        HEADER LOST LOST KERNEL("ret; // lost"),
+        HEADER ".func lost();" KERNEL(CALL("lost")) ".func lost() { ret; }",
+        HEADER ".func real() { ret; } .func lost(); .alias lost, real;" KERNEL(CALL("lost")),
+        HEADER ".extern .func vprintf();" KERNEL(CALL("vprintf")),
+        HEADER ".extern .func __cuda_syscall_new();" KERNEL(CALL("__cuda_syscall_new")),
+        HEADER LOST KERNEL(CALL("lost") CALL("_optix_get_launch_index_x")),
+        ".version 99.0\n.target sm_80\n" LOST KERNEL(CALL("lost")),
+    };
+    for (size_t i = 0; i < FS_COUNT(resolved); i++)
+        cr_expect_str_empty(unresolved_in(resolved[i]), "%s", resolved[i]);
+    cr_expect_str_eq(unresolved_in(HEADER ".extern .func freely();" KERNEL(CALL("freely"))),
+                     "freely");
+}
+
+Test(ptx, a_device_side_synchronize_is_recorded_apart) {
+#define SYNC ".extern .func cudaDeviceSynchronize();\n"
+    cr_expect_str_empty(unresolved_in(HEADER SYNC KERNEL(CALL("cudaDeviceSynchronize"))));
+    cr_expect_eq(module.device_sync.line, 7);
+    read_sound(HEADER SYNC LOST KERNEL(CALL("lost") CALL("cudaDeviceSynchronize")));
+    cr_expect(module.device_sync.name && module.unresolved.name);
+    read_sound(HEADER SYNC KERNEL("ret;"));
+    cr_expect_null(module.device_sync.name);
+}

@@ -10,6 +10,8 @@ struct fs_needles {
     struct fs_span items[FS_MOST_NEEDLES];
     size_t count;
     bool is_first_byte[UINT8_MAX + 1];
+    /* For each of the first bytes, a bit for every needle that has that nibble there. */
+    uint8_t by_low_nibble[FS_SHORTEST_NEEDLE][16], by_high_nibble[FS_SHORTEST_NEEDLE][16];
 };
 void fs_needles_add(struct fs_needles *needles, struct fs_span needle);
 

@@ -1,6 +1,7 @@
 #include "ptx/features.h"
 
 #include "cuda/tables.h"
+#include "ptx/chunk.h"
 #include "ptx/header.h"
 #include "ptx/pattern.h"
 
@@ -22,13 +23,13 @@ static const struct feature table[] = {
 #include "ptx-features.inc"
 };
 
-enum { CACHE_BITS = 9 };
+enum { CACHE_BITS = 11 };
 
 struct fs_ptx_features {
     const struct feature *lacking[FS_COUNT(table)]; /* what this header rules out */
     size_t count;
-    struct fs_span
-        allowed[1 << CACHE_BITS]; /* words seen before: a module has few different ones */
+    /* Words that were seen before: a module has few different ones. */
+    struct fs_span allowed[1 << CACHE_BITS];
 };
 
 static struct fs_arch arch_named(const char *name) {
@@ -191,6 +192,48 @@ void fs_ptx_check_instruction(struct fs_ptx_parse *parse,
     struct fs_span source = fs_ptx_next(&lexer);
     if (fs_span_u8(source, 0) == '%')
         fs_ptx_check_word(parse, source);
+}
+
+/* One bit for each of the 64 bytes that follow a statement. */
+struct ahead {
+    uint64_t blanks, semicolons;
+    uint64_t asides; /* what may begin a comment or a string, or end a label */
+};
+enum { AHEAD_BYTES = 64 };
+
+static inline struct ahead look_ahead(struct fs_span text) {
+    struct ahead ahead = {0};
+#pragma GCC unroll 4
+    for (size_t i = 0; i < AHEAD_BYTES; i += sizeof(fs_chunk)) {
+        fs_chunk bytes = fs_chunk_at(text, i);
+        ahead.blanks |= fs_chunk_bits((fs_chunk)(bytes <= ' ')) << i;
+        ahead.semicolons |= fs_chunk_bits((fs_chunk)(bytes == ';')) << i;
+        ahead.asides |= fs_chunk_bits((fs_chunk)((bytes == '/') | (bytes == '"') | (bytes == ':')))
+                        << i;
+    }
+    return ahead;
+}
+
+void fs_ptx_skip_known_instructions(struct fs_ptx_parse *parse) {
+    struct fs_span text = parse->lexer.text;
+    size_t at = parse->lexer.at;
+    for (struct fs_span next; fs_span_slice(text, at, AHEAD_BYTES, &next);) {
+        struct ahead ahead = look_ahead(next);
+        if (!ahead.semicolons)
+            break;
+        size_t end = (size_t)__builtin_ctzll(ahead.semicolons);
+        size_t start = (size_t)__builtin_ctzll(~ahead.blanks);
+        size_t length = (size_t)__builtin_ctzll((ahead.blanks | ahead.semicolons) >> start);
+        uint64_t operands = (UINT64_C(1) << end) - (UINT64_C(1) << (start + length));
+        struct fs_span word = {next.data + start, length};
+        /* A letter at the end may be that of a special register, which has to be looked up. */
+        if (!length || ahead.asides & operands ||
+            (unsigned)(next.data[end - 1] - 'a') <= 'z' - 'a' ||
+            !fs_span_equals(*cache_slot(parse->features, word), word))
+            break;
+        at += end + 1;
+    }
+    parse->lexer.at = at;
 }
 
 static void check_mark(struct fs_ptx_parse *parse, struct fs_span text, char mark,

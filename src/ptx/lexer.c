@@ -1,9 +1,9 @@
 #include "ptx/lexer.h"
 
 #include "base/memory.h"
+#include "ptx/chunk.h"
 
 #include <ctype.h>
-#include <endian.h>
 
 enum { DOS_END_OF_FILE = 0x1a };
 enum { OTHER, BLANK, WORD, MAY_COMMENT };
@@ -23,29 +23,6 @@ static const uint8_t classes[256] = {
     ['#'] = MAY_COMMENT,
     ['@'] = MAY_COMMENT,
 };
-
-/* A library has a gigabyte of PTX, so the common cases look at 16 bytes at a time. */
-typedef uint8_t chunk __attribute__((vector_size(16)));
-
-/* The index of the first byte that a comparison of chunks has set, or the size of a chunk. */
-static inline size_t first_set(chunk matches) {
-    uint64_t halves[2];
-    memcpy(halves, &matches, sizeof halves);
-    if (!(halves[0] | halves[1]))
-        return sizeof matches;
-    return halves[0] ? (size_t)__builtin_ctzll(le64toh(halves[0])) / 8
-                     : sizeof halves[0] + (size_t)__builtin_ctzll(le64toh(halves[1])) / 8;
-}
-
-/* Zeros stand for what lies past the end. */
-static inline chunk chunk_at(struct fs_span text, size_t at) {
-    chunk bytes = {0};
-    if (fs_fits(at, sizeof bytes, text.size))
-        memcpy(&bytes, text.data + at, sizeof bytes);
-    else if (at < text.size)
-        memcpy(&bytes, text.data + at, text.size - at);
-    return bytes;
-}
 
 /* The offset of the first `byte` from `from` on, or text.size. */
 static inline size_t find_byte(struct fs_span text, size_t from, char byte) {
@@ -89,9 +66,18 @@ static size_t word_end(struct fs_span text, size_t at) {
     return at;
 }
 
+/* Counts the letters, digits and dots that the chunk begins with: nearly all of any mnemonic. */
+static inline size_t common_word_bytes(fs_chunk bytes) {
+    fs_chunk letters = (fs_chunk)((fs_chunk)((bytes | ('a' - 'A')) - 'a') <= 'z' - 'a');
+    fs_chunk digits = (fs_chunk)((fs_chunk)(bytes - '0') <= 9);
+    return (size_t)__builtin_ctzll(~fs_chunk_bits(letters | digits | (fs_chunk)(bytes == '.')));
+}
+
 /* A mnemonic runs on through its dots, and the `::` of a qualifier such as .shared::cta. */
 static inline size_t mnemonic_end(struct fs_span text, size_t at) {
     for (;; at += 2) {
+        for (size_t run = sizeof(fs_chunk); run == sizeof(fs_chunk); at += run)
+            run = common_word_bytes(fs_chunk_at(text, at));
         while (classes[fs_span_u8(text, at)] == WORD)
             at++;
         if (fs_span_u8(text, at) != ':' || fs_span_u8(text, at + 1) != ':')
@@ -151,11 +137,11 @@ static void skip_aside(struct fs_ptx_lexer *lexer) {
 __attribute__((always_inline)) static inline uint8_t skip_past(struct fs_ptx_lexer *lexer,
                                                                uint8_t mark, uint8_t other) {
     while (lexer->at < lexer->text.size) {
-        chunk bytes = chunk_at(lexer->text, lexer->at);
-        size_t plain = first_set(
-            (chunk)((bytes == mark) | (bytes == other) | (bytes == '/') | (bytes == '"')));
-        lexer->at += plain;
-        if (plain == sizeof bytes)
+        fs_chunk bytes = fs_chunk_at(lexer->text, lexer->at);
+        uint64_t stops = fs_chunk_bits(
+            (fs_chunk)((bytes == mark) | (bytes == other) | (bytes == '/') | (bytes == '"')));
+        lexer->at += stops ? (size_t)__builtin_ctzll(stops) : sizeof bytes;
+        if (!stops)
             continue;
         uint8_t found = fs_span_u8(lexer->text, lexer->at);
         if (found == mark || found == other) {

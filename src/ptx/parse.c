@@ -86,9 +86,12 @@ static bool read_body(struct fs_ptx_parse *parse) {
         return fs_ptx_skip_block(&parse->lexer);
     size_t depth = 1;
     struct fs_ptx_statement statement;
-    while (fs_ptx_next_statement(&parse->lexer, &depth, &statement))
+    while (fs_ptx_next_statement(&parse->lexer, &depth, &statement)) {
         if (statement.kind == FS_PTX_INSTRUCTION && parse->features)
             fs_ptx_check_instruction(parse, &statement);
+        if (parse->features)
+            fs_ptx_skip_known_instructions(parse);
+    }
     return depth == 0;
 }
 

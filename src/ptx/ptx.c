@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "ptx/calls.h"
+#include "ptx/chunk.h"
 #include "ptx/features.h"
 #include "ptx/header.h"
 #include "ptx/stubs.h"
@@ -43,13 +44,15 @@ static bool report_kernels(struct fs_ptx_parse *parse, const struct fs_module_re
 }
 
 static size_t first_non_ascii_line(struct fs_span text) {
-    uint8_t all = 0;
-    for (size_t i = 0; i < text.size; i++)
-        all |= text.data[i];
+    fs_chunk all = {0};
+    for (size_t i = 0; i < text.size; i += sizeof all)
+        all |= fs_chunk_at(text, i);
+    if (!fs_chunk_bits(all))
+        return 0;
     size_t at = 0;
-    while (!isascii(all) && isascii(fs_span_u8(text, at)))
+    while (isascii(fs_span_u8(text, at)))
         at++;
-    return isascii(all) ? 0 : fs_ptx_line(text, at);
+    return fs_ptx_line(text, at);
 }
 
 bool fs_ptx_read(struct fs_span text, const struct fs_module_reader *reader,
