@@ -194,28 +194,37 @@ static bool take_ptx(struct slice *slice, uint64_t offset, struct fs_span bytes,
     }
 }
 
+/* Programs that generate PTX keep pieces of it, gzipped too, so the same strict test applies. */
+static bool read_gzipped(struct fs_arena *arena, const struct fs_gzipped *gzipped, uint64_t offset,
+                         struct fs_unit *unit) {
+    struct fs_span bytes = fs_buffer_span(&gzipped->bytes);
+    struct fs_error ignored;
+    bool ran_out = false;
+    if (gzipped->kind == FS_GZIPPED_CUBIN)
+        return fs_bare_unit_read(arena, FS_IMAGE_SASS, bytes, offset, unit, &ignored);
+    return fs_ptx_extent(bytes, &ran_out) &&
+           fs_bare_unit_read(arena, FS_IMAGE_PTX, bytes, offset, unit, &ignored);
+}
+
 static bool take_gzip(struct slice *slice, uint64_t offset, uint64_t *size) {
     struct fs_part *part = slice->sweep->part;
     __attribute__((cleanup(fs_gzipped_deinit))) struct fs_gzipped gzipped = {0};
-    bool sound =
-        fs_gzipped_read(&slice->window, offset, part->file->place->budget, &gzipped, &slice->error);
-    if (!sound && slice->error.cause != FS_CAUSE_DAMAGED)
-        return false;
-    uint64_t work = gzipped.stored_size + gzipped.bytes.size;
-    if (gzipped.kind == FS_GZIPPED_OTHER)
-        return waste(slice, work);
-    if (gzipped.kind == FS_GZIPPED_FATBIN)
-        return add_sighting(slice, offset, "a gzipped fatbin");
-    enum fs_image_kind kind = gzipped.kind == FS_GZIPPED_PTX ? FS_IMAGE_PTX : FS_IMAGE_SASS;
     struct fs_find find = {.unit = {.offset = offset, .size = 1, .broken = true},
                            .plausible = true};
-    if (!sound || !fs_bare_unit_read(part->arena, kind, fs_buffer_span(&gzipped.bytes), offset,
-                                     &find.unit, &slice->error))
-        return add_broken(slice, find, gzipped.stored_size);
+    if (!fs_gzipped_read(&slice->window, offset, part->file->place->budget, &gzipped,
+                         &slice->error))
+        return slice->error.cause == FS_CAUSE_DAMAGED &&
+               add_broken(slice, find, gzipped.stored_size);
+    if (gzipped.kind == FS_GZIPPED_OTHER || gzipped.kind == FS_GZIPPED_FATBIN)
+        return waste(slice, gzipped.stored_size + gzipped.bytes.size) &&
+               add_sighting(slice, offset, gzipped.kind ? "a gzipped fatbin" : NULL);
+    *size = gzipped.stored_size;
+    if (!read_gzipped(part->arena, &gzipped, offset, &find.unit))
+        return true;
     struct fs_entry *entry = &find.unit.images.items[0].entry;
     entry->compression = FS_COMPRESSION_GZIP;
     entry->packed_size = (uint32_t)gzipped.stored_size;
-    *size = find.unit.size = entry->stored_size = gzipped.stored_size;
+    find.unit.size = entry->stored_size = gzipped.stored_size;
     return add_find(slice, find);
 }
 
