@@ -131,7 +131,7 @@ Test(fleet, what_cannot_be_read_names_the_line_and_the_cause) {
 }
 
 Test(fleet, limits_are_named) {
-    struct ran ran = shell("yes T4 | fatscan plan --fleet -");
+    struct ran ran = shell("yes T4 | head -c 17000000 | fatscan plan --fleet -");
     assert_status(ran, 3);
     assert_contains(ran.err, "past the limit");
     ran = shell("seq -f 'T4@535.%%g.1' %" PRIu64 " | fatscan plan --fleet -",
@@ -164,4 +164,168 @@ Test(fleet, no_column_that_matters_is_dropped_in_silence) {
         "printf 'host,gpu,gpu2\\nn1,A100,T4\\n' >f.csv; fatscan $CASES/sass-80 --fleet f.csv");
     assert_status(ran, 2);
     assert_contains(ran.err, "two GPUs");
+}
+
+static void expect_refused(const char *text, const char *cause) {
+    const char *got = read_bytes(fs_span_of(text), NULL);
+    cr_expect(strstr(got, cause), "'%s', not '%s', from:\n%s", got, cause, text);
+}
+
+Test(fleet, a_driver_is_read_however_it_is_written) {
+    static const char *const cases[][2] = {
+        {"GPU,Drivers\nT4,535\n", "7.5@535"},
+        {"GPU,Version\nT4,535\n", "7.5@535"},
+        {"GPU,Installed NVIDIA driver (Linux)\nT4,535\n", "7.5@535"},
+        {"GPU,Version,CUDA\nT4,22.04,12\n", "7.5@525"},
+        {"GPU,Driver branch,Driver version\nT4,535,535.104.05\n", "7.5@535.104.05"},
+        {"GPU,Rack\nT4,535\n", "7.5"},
+        {"a, Tesla T4, v535.104.05\n", "7.5@535.104.05 a"},
+        {"0, Tesla T4, 535-server\n", "7.5@535"},
+        {"a,T4,nvidia-driver-535-server-open\n", "7.5@535 a"},
+        {"T4,535.104.05-0ubuntu1\n", "7.5@535.104.05"},
+        {"a, NVIDIA GeForce RTX 3090, 537\n", "8.6@537 a"},
+        {"a;RTX 3090;537,13\nb;T4;\"537,13\"\n", "8.6@537.13 a; 7.5@537.13 b"},
+        {"a   Tesla-T4   535.104.05\nb   <none>     <none>\nRTX  3090@550\n",
+         "7.5@535.104.05 a; 8.6@550"},
+        {"Host  GPU       Driver\n----  ---       ------\na     Tesla T4  535\n", "7.5@535 a"},
+    };
+    for (size_t i = 0; i < FS_COUNT(cases); i++)
+        expect_read(cases[i][0], cases[i][1]);
+}
+
+Test(fleet, no_driver_is_dropped) {
+    static const char *const cases[][2] = {
+        {"a, Tesla T4, \n", "line 1: the driver is missing"},
+        {"Tesla T4,\n", "line 1: the driver is missing"},
+        {"a,T4,,16\n", "line 1:"},
+        {"a, Tesla T4, [N/A]\n", "line 1: the driver is missing"},
+        {"a, T4, N/A\n", "line 1: the driver is missing"},
+        {"T4,\nA100,535\n", "line 1: the driver is missing"},
+        {"a, Tesla T4, 535\nb, Tesla T4\n", "line 2: the driver is missing"},
+        {"a, Tesla T4, 535\nb, Tesla T4, latest\n", "line 2: the driver is missing"},
+        {"a, Tesla T4, 535.104.O5\n", "whether '535.104.O5' is the driver"},
+        {"a, T4, 535.x\n", "whether '535.x' is the driver"},
+        {"a, Tesla T4, 537,13\n", "add a header row"},
+        {"H100, 12\n", "whether '12' is the CUDA version"},
+        {"Tesla T4, 12.0\n", "contradicts"},
+        {"GPU,Treiber\nT4,535\n", "the column 'Treiber' may hold the driver"},
+        {"GPU,Old driver,New driver\nT4,535,580\n", "two drivers"},
+    };
+    for (size_t i = 0; i < FS_COUNT(cases); i++)
+        expect_refused(cases[i][0], cases[i][1]);
+    cr_expect_str_eq(read_bytes(FS_LITERAL("a, Tesla T4, 550\nb, Tesla T4, [N/A]\n"), "535"),
+                     "7.5@550 a; 7.5@535 b");
+}
+
+Test(fleet, no_row_or_second_gpu_is_dropped) {
+    expect_read("#1, Tesla T4, 535\n#2: L4@550\n# 3, K80, 470\n#K80\n#1 in sales\n",
+                "7.5@535 #1; 8.9@550 #2");
+    expect_read("host,gpu\n#1,T4\n", "7.5 #1");
+    expect_read("host,gpu,gpu2\na,T4,Tesla T4\nb,T4,\n", "7.5 a; 7.5 b");
+    expect_read("compute_cap\n12\n", "12.0");
+    expect_read("12\n9\n", "12.0; 9.0");
+    expect_refused(HEADER "#a,T4,535,7.5\n", "may be a machine or a comment");
+    expect_refused("host,GPU,GPU2\na,NVIDIA H100,T4\n", "two GPUs");
+    expect_refused("host,GPU 1,GPU 2\na,H100,RTX 3091\n", "two GPUs");
+    expect_refused("host,GPU,Spare card\na,H100,K80\n", "two GPUs");
+    expect_refused("a, NVIDIA H100, T4, 535.104.05\n", "the only GPU");
+    expect_refused("==> a <==\n==> b <==\nT4\n", "line 1: a machine gave no list");
+    assert_contains(shell("printf '# a, K80\\nb, T4' | fatscan plan --fleet -").err,
+                    "a comment holds the GPU of line 1");
+}
+
+Test(fleet, what_ssh_adds_to_an_answer_is_passed_over) {
+    expect_read(
+        "a, Warning: Permanently added 'a,10.0.0.1' (ED25519) to the list of known hosts.\r\n"
+        "a, NVIDIA H100, 580.178.04\nConnection to a closed.\nb, Tesla T4, 553.62\n",
+        BOTH);
+    expect_refused("Connection to a closed by remote host.\n" ROWS, "a machine gave no list");
+}
+
+#define RULER "---------------\n"
+
+Test(fleet, clush_folds_machines_that_answer_alike) {
+    const char *expected = "7.5@535.104.05 n08 n09 n10 n12 big; 9.0@580.65.06 h";
+    expect_read(RULER "n[08-10,12],big (5)\n" RULER
+                      "Tesla T4, 535.104.05\nTesla T4, 535.104.05\n" RULER "h\n" RULER
+                      "name, driver_version\nNVIDIA H100, 580.65.06\n",
+                expected);
+    expect_read("n[08-10,12],big: Tesla T4, 535.104.05\nh: NVIDIA H100, 580.65.06\n", expected);
+    expect_read(RULER "a\n" RULER "T4\n" RULER "r[1-2]n[0-4/4]\n" RULER "L4\n",
+                "7.5 a; 8.9 r1n0 r1n4 r2n0 r2n4");
+    expect_refused("clush: n3: exited with exit code 255\n" ROWS, "a machine gave no list");
+    expect_refused("n[0-999][0-999]: T4\n", "machines in one list");
+}
+
+Test(fleet, slurm_names_gpus_in_its_resources) {
+    const char *expected = "8.0 a1 a2 m; 7.0 m";
+    expect_read("NODELIST GRES\nc1 (null)\na1 gpu:a100:4(S:0-1)\na1 gpu:a100:4(S:0-1)\nd nvme:1\n"
+                "a2 mps:400,gpu:a100:4\nm gpu:a100:2(S:0,1),gpu:v100:no_consume:2\n",
+                expected);
+    expect_read("PARTITION|GRES|NODELIST\ngpu*|gpu:a100:4|a[1-2],m\nold|gpu:v100:1|m\n", expected);
+    expect_read(
+        "NodeName=a Arch=x86_64\n   Gres=gpu:nvidia_a100_3g.20gb:2\n\nNodeName=c\n   Gres=(null)\n",
+        "8.0 a");
+    expect_refused("a gpu:a100:4\nb gpu:4\n", "line 2: 'gpu:4' does not say which GPU");
+    expect_refused("a gpu:fast:4\n", "line 1: unknown GPU 'fast'");
+    expect_refused("a gpu:a100:4(S:0-1),gp\n", "cut short");
+    expect_refused("a gpu:a100:4\nb\n", "line 2: 'b' is not a node");
+    assert_contains(shell("echo a gpu:t4:1 | fatscan plan --fleet -").err, "it names no driver");
+}
+
+#define NODE(name, labels, gpus)                                                                   \
+    "{'kind':'Node','metadata':{'name':'" name "','labels':{" labels "}},"                         \
+    "'status':{'capacity':{'cpu':'8','nvidia.com/gpu':'" gpus "'}}}"
+#define LABEL(name, value) "'nvidia.com/" name "':'" value "',"
+#define ARCH(name) "'kubernetes.io/arch':'" name "'"
+#define NEW_NODE                                                                                   \
+    NODE("a",                                                                                      \
+         LABEL("gpu.product", "NVIDIA-H100-80GB-HBM3-MIG-1g.10gb-SHARED")                          \
+             LABEL("cuda.runtime-version.full", "12.4")                                            \
+                 LABEL("cuda.driver-version.full", "580.178.04") ARCH("arm64"),                    \
+         "7")
+#define OLD_NODE                                                                                   \
+    NODE("b",                                                                                      \
+         LABEL("gpu.product", "Tesla-K80") LABEL("gpu.compute.major", "7")                         \
+             LABEL("gpu.compute.minor", "5") LABEL("cuda.driver.major", "553")                     \
+                 LABEL("cuda.driver.minor", "62") ARCH("amd64"),                                   \
+         "1")
+#define GKE_NODE NODE("g", "'cloud.google.com/gke-accelerator':'nvidia-h100-mega-80gb'", "8")
+
+static const char *nodes(const char *items) {
+    return fs_replace(&test_arena, fs_format(&test_arena, "{'kind':'List','items':[%s]}", items),
+                      '\'', "\"");
+}
+
+Test(fleet, kubernetes_labels_its_nodes) {
+    expect_read(nodes(NEW_NODE "," NODE("cpu", ARCH("amd64"), "0") "," OLD_NODE), BOTH);
+    expect_read(nodes(GKE_NODE), "9.0 g");
+    expect_refused(nodes(NEW_NODE "," GKE_NODE), "node g: the driver is missing");
+    expect_refused(nodes(NEW_NODE "," NODE("x", ARCH("amd64"), "2")), "node x: the node has GPUs");
+    expect_refused(nodes("{'kind':'Pod','metadata':{'name':'p'}}"), "not a list of nodes");
+    expect_refused("{\n\"items\": [", "line 2: not valid JSON");
+    expect_refused("apiVersion: v1\nitems: []\n", "-o json");
+    scratch_file("nodes.json", fs_span_of(nodes(NEW_NODE)));
+    struct ran ran = shell("fatscan $CASES/sass-90 --no-deps --fleet nodes.json");
+    assert_status(ran, 1);
+    assert_contains(ran.out, "host-mismatch");
+}
+
+Test(fleet, kubectl_prints_tables) {
+    expect_read(
+        "NAME   STATUS   VERSION   GPU.PRODUCT    CUDA.RUNTIME.MAJOR   CUDA.DRIVER-VERSION.FULL\n"
+        "cpu    Ready    v1.29.3                                       \n"
+        "a      Ready    v1.29.3   NVIDIA-H100    12                   580.178.04\n"
+        "b      Ready    v1.29.3   Tesla-T4                            553.62\n",
+        BOTH);
+    expect_read(
+        "NODE   GPU      MAJOR    MINOR    DRIVER\ncpu    <none>   <none>   <none>   <none>\n"
+        "a      8        9        0        580.178.04\nb 1 7 5 553.62\n",
+        BOTH);
+    expect_read(
+        "NAME   LABELS\nb      nvidia.com/gpu.product=Tesla-T4,nvidia.com/cuda.driver.major=535\n",
+        "7.5@535 b");
+    expect_refused("NAME   GPUS   PRODUCT\na      4      <none>\n", "line 2: the node has GPUs");
+    expect_refused("NAME   STATUS   PRODUCT\na Ready\n", "line 2: the row does not fit");
+    expect_refused("NAME   STATUS\na      Ready\n", "-o json");
 }

@@ -65,3 +65,12 @@ Test(overwrite, a_report_does_not_replace_what_the_same_run_extracted) {
     assert_status(ran, 2);
     assert_status(shell("cmp k k.0.sm_80.cubin"), 0);
 }
+
+Test(overwrite, force_spares_inputs_and_read_only_files) {
+    struct ran ran = shell("cp $CASES/bare-80.cubin k; cp $CASES/bare-90.cubin k.0.sm_80.cubin;"
+                           "fatscan extract k k.0.sm_80.cubin -o . --force");
+    assert_contains(ran.err, "is an input");
+    ran = shell("chmod a-w k.0.sm_80.cubin; fatscan extract k -o . --force");
+    assert_status(ran, 2);
+    assert_status(shell("cmp k.0.sm_80.cubin $CASES/bare-90.cubin"), 0);
+}

@@ -29,6 +29,10 @@ Test(targets, every_spelling_gives_its_capabilities) {
         {"7.5 8.0 9.0a 8.6+PTX", "7.5 8.0 9.0 8.6"},
         {"75-real;86;100f-virtual;", "7.5 8.6 10.0"},
         {"['sm_75', 'compute_120']", "7.5 12.0"},
+        {"12 10,11 sm_12 1.2", "12.0 10.0 11.0 1.2 1.2"},
+        {"9", "9.0"},
+        {"8x H100,2xA100,4 x L4,T4 x2", "9.0 8.0 8.9 7.5"},
+        {"nvidia-h100-mega-80gb,GRID A100D-80C,Tesla-T4-SHARED", "9.0 8.0 7.5"},
         {"30 50 60 70", "3.0 5.0 6.0 7.0"},
         {"GT 120 turing 120", "1.1 7.5 12.0"},
         {"t4, RTX 3090;NVIDIA H100 80GB HBM3", "7.5 8.6 9.0"},
@@ -69,6 +73,10 @@ Test(targets, names_and_labels) {
     cr_assert_str_eq(targets.items[1].driver.name, "550");
     cr_assert_eq(targets.items[2].machine, FS_MACHINE_AARCH64);
     cr_assert_eq(targets.items[3].machine, FS_MACHINE_NONE);
+    targets = parsed("g5g.xlarge,T4G,8x H100", NULL);
+    cr_assert(targets.items[0].machine == FS_MACHINE_AARCH64 &&
+              targets.items[1].machine == FS_MACHINE_AARCH64);
+    cr_assert_str_eq(targets.items[2].label, "9.0 H100");
 }
 
 Test(targets, doubtful_text_is_refused_with_the_nearest_names) {
@@ -79,9 +87,9 @@ Test(targets, doubtful_text_is_refused_with_the_nearest_names) {
     assert_contains(refusal("8.5"), "8.6");
     assert_contains(refusal("g4ad.xlarge"), "AMD");
     assert_contains(refusal(" , "), "empty");
-    static const char *const others[] = {"",    "8,6",     "860",     "8.60",      "8.6a",
-                                         "T4@", "T4@5350", "T4@11.9", "Orin@36.4", "@535",
-                                         "g2",  "9.1",     "NVIDIA",  "T4@535x"};
+    static const char *const others[] = {"",        "8,6",     "860",        "8.60", "8.6a", "T4@",
+                                         "T4@5350", "T4@11.9", "Orin@36.4",  "@535", "g2",   "9.1",
+                                         "NVIDIA",  "T4@535x", "T4@535-550", "12,0"};
     for (size_t i = 0; i < FS_COUNT(others); i++)
         refusal(others[i]);
 }
@@ -107,6 +115,7 @@ Test(targets, drivers_map_to_branches) {
         {"T4 @ 535.104.05", "535.104.05", 535},
         {"T4@553.62", "553.62", 550},
         {"T4@12.2", "535", 535},
+        {"T4@12", "525", 525},
         {"T4@11.0", "450", 450},
         {"T4@600", "600", 595},
         {"K80", "470", 470},

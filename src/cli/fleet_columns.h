@@ -2,9 +2,8 @@
 #ifndef FS_CLI_FLEET_COLUMNS_H
 #define FS_CLI_FLEET_COLUMNS_H
 
-#include "base/map.h"
+#include "cli/fleet_cells.h"
 #include "cli/fleet_sheet.h"
-#include "cuda/names.h"
 
 enum fs_column {
     FS_COLUMN_OTHER,
@@ -12,6 +11,7 @@ enum fs_column {
     FS_COLUMN_LOOSE, /* "name", "gpu": a model in some tables, a host or an index in others */
     FS_COLUMN_CAPABILITY,
     FS_COLUMN_DRIVER,
+    FS_COLUMN_VERSION, /* the driver's, if no other column has that */
     FS_COLUMN_CUDA,
     FS_COLUMN_HOST,
     FS_COLUMN_KINDS,
@@ -26,16 +26,11 @@ struct fs_header {
 /* What a row says. NULL where it is silent; empty where it has the column and no value. */
 struct fs_fields {
     const char *name, *capability, *driver, *host;
-    bool is_list; /* instead, each cell is a target */
+    bool is_list;         /* instead, each cell is a target */
+    bool is_like_others;  /* it should have a driver if other rows have */
+    bool capability_wins; /* over a name that contradicts it */
+    enum fs_machine machine;
 };
-
-/* Remembers look-ups, since a fleet repeats a few names thousands of times. */
-struct fs_name_cache {
-    struct fs_arena *arena;
-    struct fs_map names;
-};
-void fs_name_cache_deinit(struct fs_name_cache *cache);
-fs_models fs_cached_models(struct fs_name_cache *cache, const char *name);
 
 /* Whether a cell is a GPU's name or a driver's full number. */
 bool fs_row_has_gpu(struct fs_name_cache *cache, const struct fs_row *row);
@@ -46,5 +41,9 @@ bool fs_header_of(struct fs_arena *arena, const struct fs_row *row, struct fs_he
 /* Goes by the header if there is one and the row fits under it, and otherwise by the contents. */
 bool fs_fields_of(struct fs_name_cache *cache, const struct fs_header *header,
                   const struct fs_row *row, struct fs_fields *fields, struct fs_error *error);
+
+/* By the contents alone. */
+bool fs_fields_guess(struct fs_name_cache *cache, const struct fs_row *row,
+                     struct fs_fields *fields, struct fs_error *error);
 
 #endif

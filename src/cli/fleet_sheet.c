@@ -3,28 +3,13 @@
 #include "base/buffer.h"
 #include "base/limits.h"
 #include "base/version.h"
+#include "io/unicode.h"
 
 #include <csv.h>
-#include <iconv.h>
+#include <ctype.h>
 
 #define NO_BREAK_SPACE "\xc2\xa0"
 enum { SAMPLE_BYTES = 16 << 10 };
-
-/* What Windows PowerShell's `>` and Excel's "Unicode text" write. */
-static bool from_utf16(struct fs_arena *arena, struct fs_span *bytes, struct fs_error *error) {
-    size_t left = bytes->size;
-    size_t room = 2 * left;
-    char *from = fs_copy_n(arena, bytes->data, left);
-    char *text = FS_NEW(arena, char, room);
-    char *to = text;
-    iconv_t converter = iconv_open("UTF-8", "UTF-16");
-    if ((intptr_t)converter == -1)
-        return FS_FAIL(error, FS_CAUSE_UNREADABLE, "this system cannot convert UTF-16");
-    iconv(converter, &from, &left, &to, &room);
-    iconv_close(converter);
-    *bytes = (struct fs_span){(const uint8_t *)text, (size_t)(to - text)};
-    return !left || FS_FAIL(error, FS_CAUSE_USAGE, "broken UTF-16; save it as UTF-8");
-}
 
 /* One kind of line end, plain spaces, and no byte-order marks: joined files have several. */
 static void tidy(struct fs_span bytes, struct fs_buffer *text) {
@@ -34,8 +19,11 @@ static void tidy(struct fs_span bytes, struct fs_buffer *text) {
         } else if (fs_take_literal(&bytes, NO_BREAK_SPACE)) {
             fs_buffer_add(text, " ");
         } else if (!fs_take_literal(&bytes, FS_BYTE_ORDER_MARK)) {
-            fs_buffer_append(text, fs_span_first(bytes, 1));
-            bytes = fs_span_from(bytes, 1);
+            size_t plain = 1;
+            while (plain < bytes.size && bytes.data[plain] != '\r' && isascii(bytes.data[plain]))
+                plain++;
+            fs_buffer_append(text, fs_span_first(bytes, plain));
+            bytes = fs_span_from(bytes, plain);
         }
     }
 }
@@ -66,6 +54,7 @@ static void on_row(int terminator, void *context) {
     (void)terminator;
     struct splitter *splitter = context;
     struct fs_row *row = &splitter->row;
+    row->width = row->cells.count;
     splitter->widest = FS_MAX(splitter->widest, row->cells.count);
     while (row->cells.count && !*row->cells.items[row->cells.count - 1])
         row->cells.count--;
@@ -113,26 +102,42 @@ static unsigned char separator_of(struct fs_span text) {
     return best;
 }
 
-bool fs_sheet_read(struct fs_arena *arena, struct fs_span bytes, fs_rows *rows,
-                   struct fs_error *error) {
+bool fs_sheet_decode(struct fs_arena *arena, struct fs_span bytes, struct fs_buffer *text,
+                     struct fs_error *error) {
     if (fs_span_starts(bytes, FS_LITERAL("PK\3\4")) ||
         fs_span_starts(bytes, FS_LITERAL("\xd0\xcf\x11\xe0")))
         return FS_FAIL(error, FS_CAUSE_USAGE, "this is a workbook; save the sheet as CSV");
-    bool is_utf16 = fs_span_starts(bytes, FS_LITERAL("\xff\xfe")) ||
-                    fs_span_starts(bytes, FS_LITERAL("\xfe\xff"));
-    if (is_utf16 && !from_utf16(arena, &bytes, error))
+    if (!fs_to_utf8(arena, &bytes, error))
         return false;
     size_t nul = fs_span_find(bytes, FS_LITERAL("\0"));
     if (nul < bytes.size)
         return FS_FAIL(error, FS_CAUSE_USAGE, "byte %zu is a NUL; save the file as UTF-8 text",
                        nul);
-    FS_AUTO_BUFFER struct fs_buffer text = {0};
-    tidy(bytes, &text);
+    tidy(bytes, text);
+    return true;
+}
+
+bool fs_sheet_read(struct fs_arena *arena, struct fs_span text, fs_rows *rows,
+                   struct fs_error *error) {
     struct splitter splitter = {.arena = arena};
-    if (!split(&splitter, fs_buffer_span(&text), separator_of(fs_buffer_span(&text))))
+    if (!split(&splitter, text, separator_of(text)))
         return FS_FAIL(error, FS_CAUSE_USAGE, "line %zu: a quote is not closed", splitter.row.line);
     *rows = splitter.rows;
     return splitter.widest <= FS_LIMIT_FLEET_COLUMNS ||
            FS_FAIL(error, FS_CAUSE_LIMIT, "a row is past the limit of %" PRIu64 " columns",
                    FS_LIMIT_FLEET_COLUMNS);
+}
+
+struct fs_row fs_row_cut_at_gaps(struct fs_arena *arena, const struct fs_row *row) {
+    if (row->cells.count != 1)
+        return *row;
+    struct fs_row cut = {.line = row->line};
+    for (struct fs_span rest = fs_span_of(row->cells.items[0]); rest.size;) {
+        struct fs_span cell = fs_take_until(&rest, "  ");
+        *FS_PUSH(arena, cut.cells) = fs_copy_n(arena, cell.data, cell.size);
+        while (fs_take_literal(&rest, " "))
+            continue;
+    }
+    cut.filled = cut.width = cut.cells.count;
+    return cut.width > 1 && cut.width <= FS_LIMIT_FLEET_COLUMNS ? cut : *row;
 }

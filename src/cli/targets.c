@@ -5,27 +5,27 @@
 #include "commands/local_gpus.h"
 #include "io/whole.h"
 
-enum { CAPTIONS_SHOWN = 3 };
+/* kubectl writes about 15 kB of JSON for a node. */
+#define MOST_FLEET_BYTES (96 * FS_MIB)
 
 static bool read_fleet(struct fs_run *run, const char *path, struct fs_fleet *fleet) {
     FS_AUTO_BUFFER struct fs_buffer text = {0};
-    fs_strings captions = {0};
-    if (!fs_file_read(path, FS_LIMIT_TEXT_BYTES, &text, &run->error))
+    fs_strings notes = {0};
+    if (!fs_file_read(path, MOST_FLEET_BYTES, &text, &run->error))
         return FS_FAIL_AT(&run->error, "%s", path);
     /* A configuration file may come with a download, and must not get a secret into a log. */
     bool is_private = fs_config_reached_out_for(run, path);
-    if (!fs_fleet_read(fleet, fs_buffer_span(&text), &captions, &run->error)) {
+    if (!fs_fleet_read(fleet, fs_buffer_span(&text), &notes, &run->error)) {
         if (!is_private)
             return FS_FAIL_AT(&run->error, "%s", path);
         fs_withhold_text(run, path, "--fleet");
         return false;
     }
-    if (captions.count && is_private)
-        fs_complain("%s: %s without a GPU: passed over", path,
-                    fs_counted(run->arena, captions.count, "line"));
-    else if (captions.count)
-        fs_complain("%s: no GPU in %s: passed over", path,
-                    fs_enumerate(run->arena, captions, CAPTIONS_SHOWN));
+    FS_EACH(note, notes)
+        fs_complain("%s: %s", path,
+                    is_private && strchr(*note, '\'')
+                        ? "lines were passed over; --fleet shows which"
+                        : *note);
     return true;
 }
 

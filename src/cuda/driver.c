@@ -1,5 +1,7 @@
 #include "cuda/driver.h"
 
+#include "base/text.h"
+
 #include <ctype.h>
 #include <strings.h>
 
@@ -113,8 +115,7 @@ static fs_version cuda_of_jetson_number(struct number number, int sm) {
 static bool from_cuda_version(struct fs_arena *arena, struct number number, int sm,
                               struct fs_driver *driver) {
     fs_version newest = FS_NEWEST(fs_branches)->cuda;
-    if (number.count < 2 || number.parts[0] > FS_MAJOR(newest) + MAJORS_AHEAD ||
-        number.parts[1] >= FS_VERSION(1, 0))
+    if (number.parts[0] > FS_MAJOR(newest) + MAJORS_AHEAD || number.parts[1] >= FS_VERSION(1, 0))
         return false;
     *driver = driver_for_cuda(arena, FS_VERSION(number.parts[0], number.parts[1]), sm);
     return driver->beyond_tables || driver->branch->cuda == driver->cuda;
@@ -133,18 +134,29 @@ static bool from_number(struct fs_arena *arena, struct number number, const char
     return true;
 }
 
+/* Packages' names and versions add these: nvidia-driver-535-server, 535.104.05-0ubuntu1. */
+static bool is_packagers_ending(const char *text) {
+    static const char *const flavours[] = {"-server", "-open", "-dkms", "-grid"};
+    for (size_t i = 0; i < FS_COUNT(flavours); i++)
+        text = fs_skip_any_case(text, flavours[i]);
+    /* A revision has one digit at first. "535-550" is a range, which is no driver. */
+    if (*text == '-' && isdigit((unsigned char)text[1]) && !isdigit((unsigned char)text[2]))
+        text += strcspn(text, " \t\r\n");
+    return !text[strspn(text, " \t\r\n")];
+}
+
 bool fs_driver_parse(struct fs_arena *arena, const char *text, int sm, struct fs_driver *driver,
                      struct fs_error *error) {
-    const char *digits = text + strspn(text, " \t");
+    const char *digits = fs_skip_any_case(text + strspn(text, " \t"), "nvidia-driver");
     if (strncasecmp(digits, "cuda", strlen("cuda")) == 0)
         digits += strlen("cuda");
-    else if (tolower((unsigned char)*digits) == 'r')
+    else if (*digits && strchr("rRvV", *digits))
         digits++;
     digits += strspn(digits, " \t-");
-    size_t length = strcspn(digits, " \t\r\n");
+    size_t length = strspn(digits, "0123456789.");
     const char *name = fs_copy_n(arena, digits, length);
     struct number number;
-    if (!digits[length + strspn(digits + length, " \t\r\n")] && parse_number(name, &number) &&
+    if (is_packagers_ending(digits + length) && parse_number(name, &number) &&
         (number.parts[0] < LEAST_BRANCH ? from_cuda_version(arena, number, sm, driver)
                                         : from_number(arena, number, name, sm, driver)))
         return true;

@@ -6,7 +6,8 @@
 #include "cuda/tables.h"
 #include "model/target.h"
 
-/* 535, R535, 535.104.05, Windows' 553.62, or a CUDA version. `sm` tells Jetson from the rest. */
+/* 535, R535, 535-server, 535.104.05, Windows' 553.62, or a CUDA version. `sm` tells Jetson from the
+ * rest. */
 bool fs_driver_parse(struct fs_arena *arena, const char *text, int sm, struct fs_driver *driver,
                      struct fs_error *error);
 

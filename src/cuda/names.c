@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <pthread.h>
 #include <strings.h>
 
 enum { KEY_BYTES = 96, MOST_WORDS = 16, NEAREST_SHOWN = 4, CAPABILITY_LIMIT = 1000 };
@@ -84,6 +85,9 @@ bool fs_capability_named(const char *text, struct fs_arch *arch) {
         return false;
     for (size_t i = 0; text[i]; i++)
         lower.text[i] = (char)tolower((unsigned char)text[i]);
+    /* Spreadsheets and YAML write 12.0 as 12. The old 1.2 is still sm_12. */
+    if (lower.text[0] == '1' && isdigit((unsigned char)lower.text[1]) && !lower.text[2])
+        memcpy(lower.text + 2, ".0", sizeof ".0");
     struct fs_span rest = fs_span_of(lower.text);
     return take_capability(&rest, arch) && !rest.size &&
            (fs_arch_min_ptx(*arch) || is_beyond_tables(arch->sm));
@@ -107,9 +111,48 @@ static bool has_words(const struct key *name, const struct key *wanted) {
     return wanted->words > 0;
 }
 
+/* A few bits for each spelling and word of a model, which rule out nearly every row at once. */
+static struct sieve { uint64_t spellings, words; } * sieves;
+
+static uint64_t bits_of(struct fs_span text) {
+    uint64_t hash = 0;
+    for (size_t i = 0; i < text.size; i++)
+        hash = (hash + text.data[i]) * UINT64_C(0x9e3779b97f4a7c15);
+    return UINT64_C(1) << (hash >> 58) | UINT64_C(1) << (hash >> 52 & 63) |
+           UINT64_C(1) << (hash >> 46 & 63);
+}
+
+static struct sieve sieve_of(const struct key *key) {
+    struct sieve sieve = {.spellings = bits_of(fs_span_of(key->text))};
+    for (size_t i = 0; i < key->words; i++)
+        sieve.words |= bits_of(word_of(key, i));
+    return sieve;
+}
+
+static void fill_sieves(void) {
+    static struct fs_arena lasting;
+    sieves = FS_NEW(&lasting, struct sieve, fs_gpus.count);
+    for (size_t i = 0; i < fs_gpus.count; i++) {
+        struct key key = key_of(fs_gpus.items[i].name);
+        sieves[i] = sieve_of(&key);
+        for (const char *const *alias = fs_gpus.items[i].aliases; *alias; alias++)
+            sieves[i].spellings |= bits_of(fs_span_of(key_of(*alias).text));
+    }
+}
+
+static const struct sieve *all_sieves(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, fill_sieves);
+    return sieves;
+}
+
 static fs_models models_with_words(struct fs_arena *arena, const struct key *key) {
     fs_models models = {0};
+    const struct sieve *sieve = all_sieves();
+    uint64_t wanted = sieve_of(key).words;
     FS_EACH(gpu, fs_gpus) {
+        if ((sieve++->words & wanted) != wanted)
+            continue;
         struct key name = key_of(gpu->name);
         if (has_words(&name, key))
             *FS_PUSH(arena, models) = gpu;
@@ -124,7 +167,11 @@ fs_models fs_models_with_words(struct fs_arena *arena, const char *text) {
 
 static fs_models models_with_key(struct fs_arena *arena, const struct key *key) {
     fs_models models = {0};
+    const struct sieve *sieve = all_sieves();
+    uint64_t wanted = sieve_of(key).spellings;
     FS_EACH(gpu, fs_gpus) {
+        if ((sieve++->spellings & wanted) != wanted)
+            continue;
         bool matches = has_key(gpu->name, key);
         for (const char *const *alias = gpu->aliases; *alias && !matches; alias++)
             matches = has_key(*alias, key);
@@ -134,13 +181,15 @@ static fs_models models_with_key(struct fs_arena *arena, const struct key *key) 
     return models.count || key->words < 2 ? models : models_with_words(arena, key);
 }
 
-/* A memory size (12GB), a vGPU profile (24Q), or a form of the board. */
+/* A memory size (12GB), a vGPU or MIG profile (24Q, 3g), or a form of the board or its use. */
 static bool is_detail(struct fs_span word) {
     int size = 0;
     if (fs_take_number(&word, &size))
-        return fs_span_is(word, "gb") || (word.size == 1 && size < 200 && strchr("qc", *word.data));
+        return fs_span_is(word, "gb") ||
+               (word.size == 1 && size < 200 && strchr("qcg", *word.data));
     return fs_span_starts(word, FS_LITERAL("sxm")) || fs_span_starts(word, FS_LITERAL("hbm")) ||
-           fs_span_is(word, "pcie") || fs_span_is(word, "grid");
+           fs_span_is(word, "pcie") || fs_span_is(word, "grid") || fs_span_is(word, "shared") ||
+           fs_span_is(word, "mega") || fs_span_is(word, "vws");
 }
 
 /* A MIG slice has its GPU's name and then its own. */
@@ -157,7 +206,7 @@ static struct key without_details(struct fs_arena *arena, const struct key *key)
 }
 
 fs_models fs_models_named(struct fs_arena *arena, const char *text) {
-    struct key key = key_of(text);
+    struct key key = key_of(fs_name_without_count(arena, text));
     fs_models models = models_with_key(arena, &key);
     if (models.count)
         return models;
@@ -202,6 +251,8 @@ const struct fs_gpu *fs_model_with_capability(fs_models models, int sm) {
 /* Standard_NC4as_T4_v3 is of the series NCasT4_v3: two letters, perhaps a GPU, and a version. */
 static bool is_azure_size(const char *text, const char *family) {
     text = fs_skip_any_case(text, "standard_");
+    if (strncasecmp(text, family, 2) != 0)
+        return false;
     struct key size = key_of(text);
     struct key series = key_of(family);
     if (!size.words || strncmp(size.text, series.text, 2) != 0 ||
@@ -283,4 +334,17 @@ fs_strings fs_names_near(struct fs_arena *arena, const char *text) {
         if (key.words && names.count < NEAREST_SHOWN)
             fs_strings_add_once(arena, &names, candidate->name);
     return names;
+}
+
+const char *fs_name_without_count(struct fs_arena *arena, const char *text) {
+    static const char *const digits = "0123456789";
+    size_t count = strspn(text, digits);
+    const char *sign = text + count + strspn(text + count, " ");
+    if (count && tolower((unsigned char)*sign) == 'x' && sign[1])
+        return sign + 1 + strspn(sign + 1, " ");
+    const char *last = strrchr(text, ' ');
+    if (last && tolower((unsigned char)last[1]) == 'x' && last[2] &&
+        !last[2 + strspn(last + 2, digits)])
+        return fs_copy_n(arena, text, (size_t)(last - text));
+    return text;
 }

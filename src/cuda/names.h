@@ -20,6 +20,9 @@ fs_models fs_models_named(struct fs_arena *arena, const char *text);
 /* The models whose names have every word of the text. */
 fs_models fs_models_with_words(struct fs_arena *arena, const char *text);
 
+/* "H100" for "8x H100" or "H100 x8". */
+const char *fs_name_without_count(struct fs_arena *arena, const char *text);
+
 /* The one capability that they all have, or 0. */
 int fs_models_capability(fs_models models);
 

@@ -27,7 +27,7 @@ static const char *description_of(struct fs_arena *arena, const struct fs_target
         return row ? fs_copy_n(arena, row->family, strcspn(row->family, " ")) : NULL;
     }
     const char *own = target->gpu ? fs_model_short_name(target->gpu->name) : "";
-    const char *given = fs_model_short_name(target->name);
+    const char *given = fs_model_short_name(fs_name_without_count(arena, target->name));
     const char *same = strcasestr(own, given);
     return same ? fs_copy_n(arena, same, strlen(given)) : given;
 }
@@ -210,7 +210,9 @@ bool fs_targets_parse_here(struct fs_arena *arena, const char *text, const char 
                            struct fs_error *error) {
     const struct parser parser = {arena, find_local, targets, error};
     size_t before = targets->count;
-    char *rest = fs_copy(arena, text);
+    /* YAML writes 9.0 as 9. In a list a digit is refused, since "8,6" may mean 8.6. */
+    bool is_major = isdigit((unsigned char)*text) && (!text[1] || text[1] == '@');
+    char *rest = is_major ? fs_format(arena, "%c.0%s", *text, text + 1) : fs_copy(arena, text);
     for (char *item; (item = strsep(&rest, ",;\n"));)
         if (!add_words(&parser, words_of(arena, item), driver))
             return false;

@@ -1,0 +1,33 @@
+/* What the readers of the kinds of fleet file share. */
+#ifndef FS_CLI_FLEET_READER_H
+#define FS_CLI_FLEET_READER_H
+
+#include "cli/fleet.h"
+#include "cli/fleet_columns.h"
+
+struct fs_fleet_reader {
+    struct fs_fleet *fleet;
+    struct fs_arena scratch;
+    struct fs_name_cache cache;
+    struct fs_map resolved;           /* a row's fields, to the fs_targets that they give */
+    const char *place;                /* of the row in hand: "line 3", "node a" */
+    const char *place_without_driver; /* of the first row that is like the others and has none */
+    bool has_drivers;                 /* such a row has one */
+    fs_strings *notes;
+    struct fs_error *error;
+};
+
+/* Adds the GPUs of one row to the fleet. Its host may be a list, such as "gpu[01-04],big". */
+bool fs_fleet_add(struct fs_fleet_reader *reader, const struct fs_fields *fields);
+
+/* Sets the reader's place. */
+void fs_fleet_at_line(struct fs_fleet_reader *reader, size_t line);
+
+/* Each kind's test and reader, for decoded text. A reader that fails leaves the place set. */
+bool fs_is_kubernetes_fleet(struct fs_span text);
+bool fs_kubernetes_fleet_read(struct fs_fleet_reader *reader, struct fs_span text);
+bool fs_is_slurm_fleet(struct fs_span text);
+bool fs_slurm_fleet_read(struct fs_fleet_reader *reader, struct fs_span text);
+bool fs_table_fleet_read(struct fs_fleet_reader *reader, struct fs_span text);
+
+#endif
