@@ -28,14 +28,15 @@ static enum fs_exit run_explain(struct fs_run *run) {
 
 const struct fs_command fs_explain_command = {
     .name = "explain",
-    .operands = "[RULE | CODE | MESSAGE | -]",
-    .summary = "Give the causes of a rule, an error code or a pasted message",
+    .operands = "[MESSAGE | CODE | RULE | WORD | -]",
+    .summary = "Explain an error message, a rule, or a word such as PTX",
     .examples =
         (const char *const[]){
             "fatscan explain ptx-too-new",
             "fatscan explain 209",
             "fatscan explain 'invalid device function'",
-            "make 2>&1 | fatscan explain -",
+            "fatscan explain PTX",
+            "python train.py 2>&1 | fatscan explain -",
             NULL,
         },
     .option_groups = FS_OPTIONS_REPORT,

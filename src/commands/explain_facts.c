@@ -1,6 +1,7 @@
 #include "commands/explain_facts.h"
 
 #include "base/text.h"
+#include "cuda/names.h"
 #include "cuda/reach.h"
 #include "scan/runtime.h"
 
@@ -12,6 +13,8 @@ static const struct {
 } functions[] = {
 #include "device-functions.inc"
 };
+
+enum { MOST_NAME_BYTES = 80, MOST_NAMES_TRIED = 64 };
 
 static struct fs_span after(const char *message, const char *words) {
     const char *found = strcasestr(message, words);
@@ -59,9 +62,9 @@ static void about_arch(struct fs_arena *arena, const char *message, fs_strings *
                                                 FS_VERSION_TEXT(FS_NEWEST(fs_toolkits)->version),
                                                 FS_ARCH_TEXT("sm_", arch));
         else
-            *FS_PUSH(arena, *facts) =
-                fs_format(arena, "%s (%s) needs %s.", FS_CAPABILITY_TEXT(arch.sm), row->family,
-                          fs_toolkit_range(arena, arch.sm));
+            *FS_PUSH(arena, *facts) = fs_format(
+                arena, "Code for compute capability %s (%s) is built by %s.",
+                FS_CAPABILITY_TEXT(arch.sm), row->family, fs_toolkit_range(arena, arch.sm));
         if (row && first > row->first_toolkit)
             *FS_PUSH(arena, *facts) = fs_format(arena, "%s begins with CUDA %s.",
                                                 FS_ARCH_TEXT("sm_", arch), FS_VERSION_TEXT(first));
@@ -96,15 +99,65 @@ static void about_runtime(struct fs_arena *arena, const char *message, fs_string
             fs_format(arena, "It is the runtime of CUDA %d.", FS_MAJOR(version));
 }
 
+/* PyTorch prints the number that the driver gives for its CUDA version: 11040 is 11.4. */
+static void about_driver(struct fs_arena *arena, const char *message, fs_strings *facts) {
+    struct fs_span rest = after(message, "found version");
+    int number = 0;
+    if (fs_take_number(&rest, &number) && number >= 1000)
+        *FS_PUSH(arena, *facts) = fs_format(arena, "The driver supports CUDA up to %d.%d.",
+                                            number / 1000, number % 1000 / 10);
+}
+
 fs_strings fs_facts_about(struct fs_arena *arena, enum fs_topic topic, const char *message) {
     static void (*const experts[])(struct fs_arena *, const char *, fs_strings *) = {
-        [FS_TOPIC_PTX] = about_ptx,
-        [FS_TOPIC_ARCH] = about_arch,
-        [FS_TOPIC_FUNCTION] = about_function,
-        [FS_TOPIC_RUNTIME] = about_runtime,
+        [FS_TOPIC_PTX] = about_ptx,           [FS_TOPIC_ARCH] = about_arch,
+        [FS_TOPIC_FUNCTION] = about_function, [FS_TOPIC_RUNTIME] = about_runtime,
+        [FS_TOPIC_DRIVER] = about_driver,
     };
     fs_strings facts = {0};
     if (topic)
         experts[topic](arena, message, &facts);
     return facts;
+}
+
+/* The longest run of words from here that is a model's name. */
+static const char *model_at(struct fs_arena *arena, const char *start) {
+    fs_strings words =
+        fs_split(arena, fs_format(arena, "%.*s", MOST_NAME_BYTES, start), " \t\r\n,()");
+    for (; words.count; words.count--) {
+        fs_models models = fs_models_named(arena, fs_join(arena, words, " "));
+        if (fs_models_capability(models))
+            return fs_model_short_name(models.items[0]->name);
+    }
+    return NULL;
+}
+
+static const char *capability_in(struct fs_arena *arena, const char *text) {
+    static const char *const lead_ins[] = {"with CUDA capability", "is of cuda capability", "(CC)",
+                                           "GPU SM"};
+    for (size_t i = 0; i < FS_COUNT(lead_ins); i++) {
+        const char *start = (const char *)after(text, lead_ins[i]).data;
+        size_t length = strspn(start, "sm_0123456789.");
+        struct fs_arch arch;
+        if (length && fs_capability_named(
+                          fs_copy_n(arena, start, length - (start[length - 1] == '.')), &arch))
+            return fs_copy(arena, FS_CAPABILITY_TEXT(arch.sm));
+    }
+    return NULL;
+}
+
+const char *fs_gpu_named_in(struct fs_arena *arena, const char *text) {
+    static const char *const brands[] = {"NVIDIA ", "GeForce ", "Tesla ", "Quadro ",
+                                         "GTX",     "RTX",      "TITAN "};
+    size_t tried = 0;
+    for (const char *at = text; *at && tried < MOST_NAMES_TRIED; at++) {
+        bool begins_name = false;
+        for (size_t i = 0; (at == text || !is_name_byte(at[-1])) && i < FS_COUNT(brands); i++)
+            begins_name |= fs_skip_any_case(at, brands[i]) != at;
+        const char *model = begins_name ? model_at(arena, at) : NULL;
+        if (model)
+            return model;
+        tried += begins_name;
+    }
+    return capability_in(arena, text);
 }

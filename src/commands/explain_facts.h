@@ -6,10 +6,20 @@
 
 #include <stdbool.h>
 
-enum fs_topic { FS_TOPIC_NONE, FS_TOPIC_PTX, FS_TOPIC_ARCH, FS_TOPIC_FUNCTION, FS_TOPIC_RUNTIME };
+enum fs_topic {
+    FS_TOPIC_NONE,
+    FS_TOPIC_PTX,
+    FS_TOPIC_ARCH,
+    FS_TOPIC_FUNCTION,
+    FS_TOPIC_RUNTIME,
+    FS_TOPIC_DRIVER
+};
 
 /* `message` is the line that matched. */
 fs_strings fs_facts_about(struct fs_arena *arena, enum fs_topic topic, const char *message);
+
+/* The first GPU that the text names, as the tables spell it, or its capability; NULL if none. */
+const char *fs_gpu_named_in(struct fs_arena *arena, const char *text);
 
 /* In any letter case, and not as part of a longer name. */
 bool fs_has_word(const char *text, const char *word);

@@ -62,7 +62,14 @@ static void print_symptom(struct fs_page *page, const struct fs_explanation *exp
     print_wrapped(page, "  ", explanation->meaning);
     FS_EACH(fact, explanation->facts)
         print_wrapped(page, "  ", *fact);
+    fs_strings rarer = {0};
+    size_t shown =
+        page->verbose || !explanation->usual_causes ? SIZE_MAX : explanation->usual_causes;
     FS_EACH(cause, explanation->causes) {
+        if ((size_t)(cause - explanation->causes.items) >= shown) {
+            *FS_PUSH(page->arena, rarer) = fs_rule_name((*cause)->rule);
+            continue;
+        }
         fs_page_break(page);
         print_wrapped(
             page, "  cause: ",
@@ -72,6 +79,10 @@ static void print_symptom(struct fs_page *page, const struct fs_explanation *exp
     fs_page_markup(page, explanation->other_cause ? "\n" : "");
     print_wrapped(page, "  cause: ", explanation->other_cause);
     fs_page_break(page);
+    if (rarer.count)
+        print_wrapped(page, "  rarer: ",
+                      fs_format(page->arena, "%s, which -v describes.",
+                                fs_enumerate(page->arena, rarer, SIZE_MAX)));
     fs_page_print(page, FS_STYLE_DIM, "  next:  ");
     fs_page_line(page, "%s", explanation->next);
 }
@@ -84,6 +95,8 @@ void fs_explain_text(struct fs_page *page, const void *subject) {
         fs_page_break(page);
         if (explanation->rule)
             print_rule(page, explanation->rule);
+        else if (explanation->is_word)
+            print_wrapped(page, "  ", explanation->meaning);
         else
             print_symptom(page, explanation);
     }
@@ -98,8 +111,11 @@ void fs_explain_markdown(struct fs_page *page, const void *subject) {
     const fs_explanations *explanations = subject;
     FS_EACH(each, *explanations) {
         const struct fs_rule_text *rule = each->rule;
-        fs_buffer_printf(&page->text, "%s## %s\n\n%s\n\n", each == explanations->items ? "" : "\n",
+        fs_buffer_printf(&page->text, "%s## %s\n\n%s\n", each == explanations->items ? "" : "\n",
                          each->title, rule ? rule->when : each->meaning);
+        if (each->is_word)
+            continue;
+        fs_buffer_add(&page->text, "\n");
         if (rule) {
             add_item(page, "Severity", rule->severity);
             add_item(page, "CUDA says", what_is_said(page->arena, rule));
@@ -135,10 +151,14 @@ static json_t *explanation_json(struct fs_arena *arena, const struct fs_explanat
     if (explanation->other_cause)
         json_array_append_new(causes, json_pack("{sn ss sn}", "rule", "cause",
                                                 plain(arena, explanation->other_cause), "fix"));
-    return json_pack("{ss ss ss so so so ss}", "kind", rule ? "rule" : "message", "title",
+    fs_strings facts = {0};
+    FS_EACH(fact, explanation->facts)
+        *FS_PUSH(arena, facts) = plain(arena, *fact);
+    const char *kind = explanation->is_word ? "word" : "message";
+    return json_pack("{ss ss ss so so so ss}", "kind", rule ? "rule" : kind, "title",
                      explanation->title, "meaning",
                      plain(arena, rule ? rule->when : explanation->meaning), "cuda_errors", errors,
-                     "facts", fs_json_texts(explanation->facts), "causes", causes, "next",
+                     "facts", fs_json_texts(facts), "causes", causes, "next",
                      rule ? rule->next : explanation->next);
 }
 
