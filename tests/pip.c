@@ -57,8 +57,25 @@ Test(pip, a_cached_wheel_never_stands_in_for_another_of_its_name) {
     assert_status(with_server("fatscan list pip:app"), 0);
     struct ran ran = with_server("fatscan pip:app -t 9.0 --index-url $URL/other");
     assert_status(ran, 1);
-    assert_contains(ran.out, "the dependencies were not downloaded");
+    assert_contains(ran.out, "no dependencies were downloaded");
     assert_lacks(shell("cat served").out, "lib");
+}
+
+/* pip tries both cached versions of app, and its log does not say which it kept. */
+Test(pip, the_version_that_pip_falls_back_to_is_the_one_checked) {
+    make_index("index app 2.0 --needs absent" RUNS "; index app 1.0" FAILS);
+    struct ran ran = with_server("mkdir -p cache/fatscan; for wheel in index/app/*.whl; do "
+                                 "cp $wheel cache/fatscan/${wheel##*/}.fatscan; done; "
+                                 "fatscan pip:app -t 9.0 -v -f json");
+    assert_verdicts(ran, "app-1.0-py3-none-any.whl!app/code.fatbin fails");
+}
+
+Test(pip, a_run_that_is_killed_leaves_nothing_behind) {
+    PREPARE("printf '#!/bin/sh\\nls fatscan >during; kill -KILL $PPID' >python; chmod +x python");
+    shell("XDG_CACHE_HOME=$PWD FATSCAN_PYTHON=./python fatscan pip:a -t 9.0; "
+          "timeout 20 sh -c 'until rmdir fatscan; do sleep 0.01; done'");
+    assert_contains(shell("cat during").out, "fatscan-run-");
+    assert_status(shell("test -e fatscan"), 1);
 }
 
 Test(pip, a_dependency_given_by_url_is_never_built) {
@@ -76,13 +93,15 @@ Test(pip, a_dependency_given_by_url_is_never_built) {
 Test(pip, what_cannot_be_had_is_named_and_the_rest_is_checked) {
     make_index("index app 1.0" RUNS "; index src 1.0 --source; "
                "index far 1.0 --tag py3-none-win_amd64");
-    scratch_file("r.txt",
-                 FS_LITERAL("--no-binary :all:\r\nabsent\r\nsrc\r\nfar\r\n-e .\r\napp\r\n"));
+    scratch_file(
+        "r.txt",
+        FS_LITERAL("--no-binary :all:\r\nabsent\r\nsrc\r\nfar\r\n-e .\r\napp\r\nodd>=1,,x"));
     struct ran ran = with_files("fatscan -r r.txt -t 9.0 -v");
     assert_status(ran, 3);
     assert_contains(ran.err, "r.txt:2: no index has a package named absent");
     assert_contains(ran.err, "r.txt:3: src has no wheel, only source");
     assert_contains(ran.err, "r.txt:4: far has no wheel for this Python version and platform");
+    assert_contains(ran.err, "r.txt:7: pip failed: Invalid requirement");
     assert_contains(ran.err, "r.txt:5: it would have to be built");
     assert_contains(ran.out, "app/code.fatbin");
     assert_status(shell("test -e built"), 1);

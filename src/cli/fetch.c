@@ -11,6 +11,7 @@
 #include <sys/stat.h>
 
 #define PREFIX "pip:"
+#define ALL_PLACES "requirements"
 #define USUAL_CACHE_BYTES UINT64_C(10000000000)
 
 /* pip stops at the first requirement that it cannot meet, so each costs a further run of it. */
@@ -171,8 +172,8 @@ static bool give_up_on(struct fetch *fetch, const char *project, const struct fs
         if (project && fs_text_order(requirement->name, project) != 0)
             order->requirements.items[kept++] = *requirement;
         else if (project || requirement == order->requirements.items)
-            *FS_PUSH(fetch->run->arena, order->unfetched) =
-                (struct fs_unfetched){project || before == 1 ? requirement->place : "pip", *error};
+            *FS_PUSH(fetch->run->arena, order->unfetched) = (struct fs_unfetched){
+                project || before == 1 ? requirement->place : ALL_PLACES, *error};
     }
     order->requirements.count = kept;
     return kept < before;
@@ -194,8 +195,9 @@ static bool download_what_there_is(struct fetch *fetch, bool with_dependencies, 
             return true;
         if (!fetch->download.pip_ran)
             return false;
-        const char *missing = fetch->download.index_failure ? NULL : fetch->download.missing;
-        if (missing && retries < MOST_RETRIES && give_up_on(fetch, missing, error))
+        const struct fs_download *failed = &fetch->download;
+        const char *project = failed->index_failure ? NULL : failed->missing ?: failed->invalid;
+        if (project && retries < MOST_RETRIES && give_up_on(fetch, project, error))
             continue;
         if (!with_dependencies) {
             give_up_on(fetch, NULL, error);
@@ -203,7 +205,7 @@ static bool download_what_there_is(struct fetch *fetch, bool with_dependencies, 
         }
         fs_error_place(error, "the dependencies were not checked");
         *FS_PUSH(arena, fetch->order.unfetched) = (struct fs_unfetched){
-            order.requirements.count == 1 ? order.requirements.items->place : "pip", *error};
+            order.requirements.count == 1 ? order.requirements.items->place : ALL_PLACES, *error};
         with_dependencies = false;
     }
 }
@@ -213,8 +215,7 @@ static const char *release_of(struct fs_arena *arena, const char *wheel) {
                      fs_wheel_version(arena, wheel));
 }
 
-/* `named` receives the releases that the requirements name themselves. */
-static struct fs_inputs inputs_of(const struct fetch *fetch, fs_strings *named) {
+static struct fs_inputs inputs_of(const struct fetch *fetch) {
     struct fs_arena *arena = fetch->run->arena;
     struct fs_inputs inputs = {.download_folder = fetch->pip.cache->wheels,
                                .unfetched = fetch->order.unfetched};
@@ -223,21 +224,25 @@ static struct fs_inputs inputs_of(const struct fetch *fetch, fs_strings *named) 
         *fs_map_slot(&projects, fs_span_of(requirement->name ?: "")) = requirement;
     FS_EACH(path, fetch->local_paths)
         *FS_PUSH(arena, inputs.paths) = *path;
-    *named = (fs_strings){0};
+    fs_strings named = {0};
+    fs_strings dependencies = {0};
     FS_EACH(wheel, fetch->download.wheels) {
-        *FS_PUSH(arena, inputs.paths) = *wheel;
-        if (fs_map_get(&projects, fs_span_of(fs_wheel_project(arena, *wheel))))
-            *FS_PUSH(arena, *named) = release_of(arena, *wheel);
-        else
-            *FS_PUSH(arena, inputs.dependencies) = *wheel;
+        if (fs_map_get(&projects, fs_span_of(fs_wheel_project(arena, *wheel)))) {
+            *FS_PUSH(arena, inputs.paths) = *wheel;
+            *FS_PUSH(arena, named) = release_of(arena, *wheel);
+        } else {
+            *FS_PUSH(arena, dependencies) = *wheel;
+        }
     }
-    if (named->count)
-        *FS_PUSH(arena, inputs.remarks) = fs_format(
-            arena, "pip chose %s%s%s (%s)", fs_enumerate(arena, *named, NAMES_SHOWN),
-            inputs.dependencies.count ? ", with " : "",
-            inputs.dependencies.count ? fs_counted(arena, inputs.dependencies.count, "more wheel")
-                                      : "",
-            fs_size_text(arena, fetch->download.bytes));
+    FS_EACH(wheel, dependencies)
+        *FS_PUSH(arena, inputs.paths) = *wheel;
+    inputs.dependency_count = dependencies.count;
+    if (named.count)
+        *FS_PUSH(arena, inputs.remarks) =
+            fs_format(arena, "pip chose %s%s%s (%s)", fs_enumerate(arena, named, NAMES_SHOWN),
+                      dependencies.count ? ", with " : "",
+                      dependencies.count ? fs_counted(arena, dependencies.count, "more wheel") : "",
+                      fs_size_text(arena, fetch->download.bytes));
     if (fetch->download.index_failure)
         *FS_PUSH(arena, inputs.remarks) =
             fs_format(arena, "pip went on without the index at %s",
@@ -254,7 +259,7 @@ bool fs_fetch_alone(struct fs_run *run, struct fs_inputs *inputs) {
     if (!begin(run, inputs->paths, &(struct fs_request){0}, &fetch) ||
         !download_what_there_is(&fetch, false, false))
         return false;
-    *inputs = inputs_of(&fetch, &(fs_strings){0});
+    *inputs = inputs_of(&fetch);
     return true;
 }
 
@@ -270,18 +275,17 @@ static bool check_packages_first(struct fetch *fetch, const struct fs_request *r
         return false;
     if (!fetch->download.wheels.count)
         return true;
-    fs_strings named;
-    struct fs_inputs inputs = inputs_of(fetch, &named);
-    *FS_PUSH(run->arena, inputs.remarks) =
-        "the dependencies were not downloaded, since every target fails without them; -v checks "
-        "them too";
+    struct fs_inputs inputs = inputs_of(fetch);
     if (!fs_run_check_silently(run, &inputs, request, report))
         return false;
     fs_strings failing = fs_failing_targets(run->arena, report);
     *is_settled = failing.count && failing.count == report->targets.count;
     FS_EACH(requirement, fetch->order.requirements)
         *is_settled &= requirement->is_pinned || !pinned_only;
-    if (failing.count && !*is_settled)
+    if (*is_settled)
+        *FS_PUSH(run->arena, report->remarks) =
+            "no dependencies were downloaded, since they cannot mend this; -v checks them too";
+    else if (failing.count)
         fs_complain("the check will fail on %s; downloading the rest for a whole report",
                     fs_enumerate(run->arena, failing, NAMES_SHOWN));
     return true;
@@ -301,8 +305,14 @@ bool fs_fetch_and_check(struct fs_run *run, fs_strings paths, const struct fs_re
         return false;
     if (is_settled)
         return true;
+    const struct fetch first = fetch;
     if (!download_what_there_is(&fetch, !run->options.no_deps, false))
         return false;
-    struct fs_inputs inputs = inputs_of(&fetch, &(fs_strings){0});
+    /* A lock file, or a package without dependencies, has been checked in full already. */
+    if (first.download.wheels.count && first.order.unfetched.count == fetch.order.unfetched.count &&
+        strcmp(fs_join(run->arena, first.download.wheels, "\n"),
+               fs_join(run->arena, fetch.download.wheels, "\n")) == 0)
+        return true;
+    struct fs_inputs inputs = inputs_of(&fetch);
     return fs_run_check_silently(run, &inputs, request, report);
 }

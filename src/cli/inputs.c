@@ -1,6 +1,7 @@
 #include "cli/inputs.h"
 
 #include "cli/config.h"
+#include "cli/declared.h"
 #include "cli/fetch.h"
 #include "cli/progress.h"
 
@@ -20,9 +21,25 @@ static bool read_fail_on(struct fs_run *run, struct fs_request *request) {
     return true;
 }
 
+static bool holds_to_claims(const struct fs_run *run) {
+    return fs_names_declared(run->arena, run->options.targets, &(fs_strings){0});
+}
+
+/* The declared targets come later, once the inputs are at hand. */
+static bool read_targets(struct fs_run *run, fs_targets *targets) {
+    struct fs_run named = *run;
+    if (fs_names_declared(run->arena, run->options.targets, &named.options.targets) &&
+        run->command != fs_commands[0])
+        return FS_FAIL(&run->error, FS_CAUSE_USAGE,
+                       "only a check takes the target 'declared'; name the GPUs with --target");
+    bool done = fs_run_targets(&named, targets);
+    run->error = named.error;
+    return done;
+}
+
 bool fs_run_request(struct fs_run *run, struct fs_request *request) {
     const struct fs_options *options = &run->options;
-    if (!read_fail_on(run, request) || !fs_run_targets(run, &request->targets) ||
+    if (!read_fail_on(run, request) || !read_targets(run, &request->targets) ||
         (options->toolkit && !fs_toolkit_parse(options->toolkit, &request->toolkit, &run->error)))
         return false;
     request->machine = options->host ? fs_machine_named(options->host) : FS_MACHINE_NONE;
@@ -32,7 +49,7 @@ bool fs_run_request(struct fs_run *run, struct fs_request *request) {
                        options->host);
     request->strict = options->strict;
     request->allow_empty = options->allow_empty;
-    request->survey = !request->targets.count;
+    request->survey = !request->targets.count && !holds_to_claims(run);
     return !request->survey ||
            fs_targets_add_all(run->arena, options->driver, &request->targets, &run->error);
 }
@@ -80,11 +97,24 @@ static void account_for_downloads(struct fs_arena *arena, const struct fs_inputs
     }
 }
 
+static void cut_folder_of_claims(const char *folder, fs_declarations declarations,
+                                 fs_targets targets) {
+    FS_EACH(declaration, declarations)
+        cut_folder(&declaration->path, folder);
+    FS_EACH(target, targets)
+        FS_EACH(claimant, target->claimants)
+            cut_folder(claimant, folder);
+}
+
+static bool has_inputs(struct fs_run *run, const struct fs_inputs *inputs) {
+    return inputs->paths.count || inputs->download_folder ||
+           FS_FAIL(&run->error, FS_CAUSE_USAGE, "name a file, folder, package or image");
+}
+
 static bool scan_silently(struct fs_run *run, const struct fs_inputs *inputs,
                           struct fs_scan_options options, struct fs_inventory *inventory) {
-    if (!inputs->paths.count && !inputs->download_folder)
-        return FS_FAIL(&run->error, FS_CAUSE_USAGE, "name a file, folder, package or image");
-    if (!fs_option_number("jobs", run->options.jobs, &options.jobs, &run->error) ||
+    if (!has_inputs(run, inputs) ||
+        !fs_option_number("jobs", run->options.jobs, &options.jobs, &run->error) ||
         !find_library_paths(run, &options.library_paths))
         return false;
     options.excludes = run->options.excludes;
@@ -127,6 +157,10 @@ bool fs_run_check_silently(struct fs_run *run, const struct fs_inputs *inputs,
         *FS_PUSH(run->arena, asked->remarks) = *remark;
     FS_EACH(remark, inputs->remarks)
         *FS_PUSH(run->arena, asked->remarks) = *remark;
+    fs_declarations declarations = {0};
+    if (holds_to_claims(run) &&
+        (!has_inputs(run, inputs) || !fs_run_declared_targets(run, inputs, asked, &declarations)))
+        return false;
     struct fs_scan_options options = {
         .opening = fs_check_opening(asked),
         .studies_host = true,
@@ -135,7 +169,15 @@ bool fs_run_check_silently(struct fs_run *run, const struct fs_inputs *inputs,
     struct fs_inventory inventory;
     if (!scan_silently(run, inputs, options, &inventory))
         return false;
+    if (inputs->download_folder)
+        cut_folder_of_claims(inputs->download_folder, declarations, asked->targets);
+    fs_declared_adopt_folders(run->arena, declarations, &inventory);
     *report = fs_check(run->arena, &inventory, asked);
+    if (declarations.count)
+        fs_refuse_undeclared(run->arena,
+                             fs_undeclared(run->arena, declarations, &inventory,
+                                           inputs->paths.count - inputs->dependency_count),
+                             report);
     return true;
 }
 

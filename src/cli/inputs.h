@@ -10,7 +10,7 @@
 struct fs_inputs {
     fs_strings paths;
     const char *download_folder;
-    fs_strings dependencies; /* the paths that no requirement names itself */
+    size_t dependency_count; /* of the last paths, which no requirement names itself */
     fs_unfetched_list unfetched;
     fs_strings remarks; /* for the report */
 };

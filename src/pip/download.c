@@ -25,6 +25,7 @@ struct attempt {
     const struct fs_pip *pip;
     const char *downloading; /* a file's name, or NULL */
     fs_strings complaints;   /* what pip printed from its first error on */
+    bool gives_advice;
     const char *last_line;
     enum fs_pip_ending ending;
     struct fs_buffer log_text;
@@ -67,7 +68,13 @@ static void on_line(void *context, const char *line) {
             attempt->pip->on_download(attempt->downloading, fs_copy_n(arena, size.data, size.size));
     } else if (attempt->complaints.count < MOST_COMPLAINTS &&
                (fs_take_any_case(&rest, "error: ") || attempt->complaints.count)) {
-        *FS_PUSH(arena, attempt->complaints) = fs_copy_n(arena, rest.data, rest.size);
+        /* pip's advice is on other matters, and its places are in a file of our making. */
+        attempt->gives_advice |= fs_span_starts(rest, FS_LITERAL("To fix this")) ||
+                                 fs_span_starts(rest, FS_LITERAL("Additionally"));
+        rest = fs_take_until(&rest, " (from -r ");
+        rest = fs_take_until(&rest, " (from line ");
+        if (!attempt->gives_advice)
+            *FS_PUSH(arena, attempt->complaints) = fs_copy_n(arena, rest.data, rest.size);
     }
 }
 
@@ -189,6 +196,7 @@ static bool explain_failure(const struct attempt *attempt, struct fs_download *d
         fs_pip_log_explain(arena, log, fs_buffer_span(&attempt->log_text), error);
         return false;
     }
+    download->invalid = log->invalid ? fs_project_name(arena, log->invalid) : NULL;
     const char *said = attempt->complaints.count ? fs_join(arena, attempt->complaints, " ")
                                                  : attempt->last_line ?: "it gave no reason";
     if (fs_span_starts(fs_span_of(attempt->last_line ?: ""), FS_LITERAL("EOFError")))

@@ -21,7 +21,8 @@ struct fs_download {
     /* After a failure: */
     bool pip_ran;
     const char *missing;     /* the project that had no wheel to match, or NULL */
-    bool other_wheels_exist; /* it does have wheels of other versions */
+    const char *invalid;     /* the project whose requirement pip could not parse, or NULL */
+    bool other_wheels_exist; /* the missing project has wheels of other versions */
 };
 
 /* Reads the order's requirements, settings and constraints. */

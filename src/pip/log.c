@@ -79,6 +79,8 @@ static void read_message(struct reading *reading, struct fs_span message) {
     } else if (fs_take_literal(&message, "Collecting ") ||
                fs_take_literal(&message, "Processing ")) {
         log->last_collected = text_of(arena, message);
+    } else if (fs_take_literal(&message, "ERROR: Invalid requirement: ")) {
+        log->invalid = text_of(arena, fs_span_from(message, strlen("'")));
     } else if (fs_take_literal(&message, "Could not fetch URL ")) {
         read_fetch_failure(reading, message);
     } else if (fs_take_literal(&message, "ERROR: Could not find a version that satisfies the "

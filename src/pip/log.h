@@ -21,6 +21,7 @@ struct fs_pip_log {
     const char *versions_on_offer; /* of that project; NULL if there are none */
     const char *unreachable;       /* why an index could not be read, or NULL */
     const char *last_collected;
+    const char *invalid; /* begins with a requirement that pip could not parse, or is NULL */
 };
 
 struct fs_pip_log fs_pip_log_read(struct fs_arena *arena, struct fs_span text);
