@@ -24,6 +24,8 @@ macro(link_dependency name)
   list(APPEND fatscan_libraries dependency::${name})
 endmacro()
 
+# Source lines are seldom needed, and the shared library would load at every start.
+link_dependency(dw libdw-dev elfutils/libdw.h libdw.a)
 link_dependency(elf libelf-dev gelf.h)
 link_dependency(Zydis libzydis-dev Zydis/Zydis.h)
 link_dependency(csv libcsv-dev csv.h)

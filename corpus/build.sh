@@ -18,7 +18,7 @@ pattern=${3:-.}
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
-cp "$here"/src/* .
+cp "$here"/src/*.* .
 gcc -O1 -Wall -Wextra -Werror -c main.c
 
 # shellcheck source=/dev/null

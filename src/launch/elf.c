@@ -324,10 +324,8 @@ bool fs_program_read_elf(struct fs_program *program, enum fs_program_depth depth
     struct fs_span head = {bytes, sizeof bytes};
     struct fs_error ignored;
     if (!fs_source_copy(&program->source, 0, sizeof bytes, bytes, &ignored) ||
-        FIELD(head, Elf64_Ehdr, e_machine) != EM_X86_64)
+        !fs_program_set_elf_machine(program, head))
         return false;
-    program->processor = &fs_x86_64;
-    program->convention = &fs_x86_64_system_v;
     struct reader reader = {.program = program,
                             .records = {.source = &program->source},
                             .words = {.source = &program->source}};

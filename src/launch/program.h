@@ -76,21 +76,28 @@ enum fs_program_depth {
  * it cannot read, which leaves its launches undecided.
  */
 bool fs_program_read_elf(struct fs_program *program, enum fs_program_depth depth);
-bool fs_program_read_pe(struct fs_program *program, enum fs_program_depth depth);
+bool fs_program_read_pe(struct fs_program *program);
 /*
  * Links an ELF object, or all those of a static library, in memory. The contents of fatbins may be
  * left out, so `placed` tells which offsets in the file the addresses stand for.
  */
 typedef FS_ARRAY(struct fs_segment) fs_placements;
-bool fs_program_link_objects(struct fs_program *program, enum fs_program_depth depth,
+struct fs_host;
+bool fs_program_link_objects(struct fs_program *program, const struct fs_host *host,
                              fs_placements *placed);
+
+/* Sets the processor and the convention from an ELF header. False if there is no decoder for it. */
+bool fs_program_set_elf_machine(struct fs_program *program, struct fs_span head);
+
+/* A field of a little-endian record of <elf.h>. */
+#define FS_ELF_FIELD(span, type, field)                                                            \
+    fs_span_uint(span, offsetof(type, field), sizeof(((type *)0)->field), false)
 
 /* Also drops repeated function starts. */
 void fs_program_sort(struct fs_program *program);
 void fs_addresses_sort(fs_addresses *addresses);
 
 /* Reads a file of any kind that has a reader, and sorts it. `placed` is as for objects. */
-struct fs_host;
 bool fs_program_open(struct fs_program *program, const struct fs_host *host,
                      enum fs_program_depth depth, fs_placements *placed);
 
