@@ -104,10 +104,10 @@ struct fs_instruction {
 };
 
 enum fs_reference_kind {
-    FS_REFERENCE_CALL,
+    FS_REFERENCE_CALL, /* of code there, or through the word of data there */
     FS_REFERENCE_JUMP,
     FS_REFERENCE_ADDRESS, /* the address itself is taken */
-    FS_REFERENCE_READ,    /* memory there is read, also to call or jump through it */
+    FS_REFERENCE_READ,    /* memory there is read */
     FS_REFERENCE_WRITE,
 };
 

@@ -232,8 +232,7 @@ void fs_erase(struct fs_interpreter *interpreter, struct fs_state *state, struct
                 (struct fs_cell){address.base, (uint32_t)size, offset_of(address), {0}}, false);
 }
 
-/* Something unknown was written at an unknown place from `address` on. */
-static void blur(struct fs_state *state, struct fs_value address) {
+void fs_blur(struct fs_state *state, struct fs_value address) {
     enum { LIKELY_EXTENT = 256 };
     int64_t start = offset_of(address);
     for (size_t i = fs_cell_index(state, address.base, start);
@@ -247,7 +246,7 @@ void fs_store(struct fs_interpreter *interpreter, struct fs_state *state, struct
     address = find_table(interpreter, address);
     if (address.base == FS_BASE_SET) {
         for (size_t i = 1; i < address.count; i++)
-            blur(state, fs_known(fs_number_at(&interpreter->sets, address, i), 0));
+            fs_blur(state, fs_known(fs_number_at(&interpreter->sets, address, i), 0));
         address = fs_known(fs_number_at(&interpreter->sets, address, 0), FS_ANY_ELEMENT);
     }
     if (address.base != FS_BASE_STACK && interpreter->on_store)
@@ -256,7 +255,7 @@ void fs_store(struct fs_interpreter *interpreter, struct fs_state *state, struct
     bool is_placed = !(address.marks & FS_ANY_ELEMENT) || (value.marks & FS_FROM_GPU);
     bool has_room = state->cell_count < (is_needed ? FS_MOST_CELLS : FS_MOST_CELLS / 2);
     if (!is_placed)
-        blur(state, address);
+        fs_blur(state, address);
     else if (size)
         replace(interpreter, state, (struct fs_cell){address.base, size, offset_of(address), value},
                 has_room);
@@ -287,7 +286,7 @@ void fs_copy_memory(struct fs_interpreter *interpreter, struct fs_state *state, 
     if (!is_plain || !fs_is_number(size) || size.number > LONGEST_COPY) {
         unsigned marks =
             interpreter->on_loss ? interpreter->on_loss(interpreter->context, state, from) : 0;
-        blur(state, to);
+        fs_blur(state, to);
         fs_store(interpreter, state, to, 1, fs_unknown(interpreter->name, marks));
         return;
     }
@@ -309,7 +308,7 @@ void fs_copy_memory(struct fs_interpreter *interpreter, struct fs_state *state, 
 void fs_fill_memory(struct fs_interpreter *interpreter, struct fs_state *state, struct fs_value to,
                     struct fs_value byte, struct fs_value size) {
     if (!fs_is_number(size) || size.number > LONGEST_COPY)
-        blur(state, to);
+        fs_blur(state, to);
     else if (fs_is_number(byte) && !byte.number)
         fs_store(interpreter, state, to, (unsigned)size.number, byte);
     else

@@ -22,6 +22,7 @@ struct reader {
     struct fs_start_up result;
     struct fs_index wrappers; /* an address to an index in the result, from 1 */
     struct fs_index searched; /* a function to the result of its search */
+    uint64_t after_link;      /* the first function called after a link's wrapper is named */
     size_t open;              /* the wrapper whose names are being registered, from 1 */
     uint64_t steps, idle_steps, searched_bytes, ties;
 };
@@ -57,6 +58,7 @@ static uint32_t wrapper_at(struct reader *reader, uint64_t address) {
 struct search {
     struct reader *reader;
     uint32_t wrapper, link;
+    bool has_called;
     struct fs_arena scratch;
     fs_addresses callees;
 };
@@ -66,6 +68,11 @@ static void note_reference(void *context, struct fs_reference reference) {
     struct reader *reader = search->reader;
     const struct fs_program *program = reader->code->program;
     if (reference.kind <= FS_REFERENCE_JUMP) {
+        if (search->link && !search->has_called &&
+            fs_function_at(program, reference.target).start) {
+            reader->after_link = fs_code_destination(reader->code, reference.target);
+            search->has_called = true;
+        }
         if (search->callees.count < MOST_CALLEES)
             *FS_PUSH(&search->scratch, search->callees) = reference.target;
         return;
@@ -136,6 +143,13 @@ static bool register_name(struct reader *reader, const struct fs_state *state) {
     return true;
 }
 
+static void note_registrar(struct reader *reader, uint64_t callee) {
+    fs_addresses *known = &reader->result.fatbin_registrars;
+    if (is_function(reader, fs_known(callee, 0)) &&
+        (!known->count || known->items[known->count - 1] != callee))
+        *FS_PUSH(reader->code->program->arena, *known) = callee;
+}
+
 static bool run(struct reader *reader, struct fs_state *state, uint64_t address, unsigned depth);
 
 // NOLINTNEXTLINE(misc-no-recursion): DEEPEST bounds it.
@@ -155,13 +169,15 @@ static void register_linked(struct reader *reader, struct fs_state *state, uint6
     struct fs_value *first = &state->registers[reader->code->program->convention->arguments[0]];
     uint64_t callback = first->number;
     uint32_t link = named_wrapper(reader, callee, 1, true);
+    if (link)
+        note_registrar(reader, reader->after_link);
     reader->open = wrapper;
     fs_return_from_call(&reader->interpreter, state, fs_unknown(0, 0));
     *first = handle_of(wrapper);
     bool has_ended = enter(reader, state, callback, depth);
     struct fs_registered *wrappers = reader->result.wrappers.items;
     reader->open = 0;
-    wrappers[wrapper - 1].is_understood = true;
+    wrappers[wrapper - 1].is_understood = wrappers[wrapper - 1].is_linked = true;
     wrappers[wrapper - 1].is_spoilt |= !has_ended;
     if (!link || link == wrapper)
         return;
@@ -189,7 +205,7 @@ static void call(struct reader *reader, struct fs_state *state, struct fs_value 
         reader->open = open;
     } else if ((wrapper = wrapper_in(reader, first))) {
         struct fs_registered *registered = &reader->result.wrappers.items[wrapper - 1];
-        reader->result.register_fatbin = callee;
+        note_registrar(reader, callee);
         registered->is_understood |= !registered->is_link;
         reader->open = wrapper;
         result = handle_of(wrapper);
@@ -280,6 +296,7 @@ struct fs_start_up fs_start_up_read(struct fs_code *code, fs_placements placed) 
     }
     FS_EACH(wrapper, reader.result.wrappers)
         wrapper->is_understood &= !wrapper->is_spoilt && reader.steps < MOST_STEPS;
+    fs_addresses_sort(&reader.result.fatbin_registrars);
     FS_SORT(reader.result.registering, fs_order_addresses);
     fs_buffer_deinit(&reader.interpreter.sets.numbers);
     fs_index_deinit(&reader.wrappers);

@@ -13,15 +13,16 @@ struct fs_tie {
 /* One fatbin's wrapper, and what is registered for it. */
 struct fs_registered {
     uint64_t address;
-    uint64_t fatbin; /* its offset in the file */
-    bool is_link, is_understood, is_spoilt;
+    uint64_t fatbin;         /* its offset in the file */
+    bool is_link, is_linked; /* the result of a device link, or an input of one */
+    bool is_understood, is_spoilt;
     FS_ARRAY(struct fs_tie) ties;
 };
 
 struct fs_start_up {
     FS_ARRAY(struct fs_registered) wrappers; /* in the order of their registration */
     FS_ARRAY(struct fs_extent) registering;  /* the instructions that do it, ascending */
-    uint64_t register_fatbin;                /* the address of __cudaRegisterFatBinary */
+    fs_addresses fatbin_registrars;          /* __cudaRegisterFatBinary, in each static runtime */
 };
 
 /* The result lies in the program's arena. */

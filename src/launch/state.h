@@ -75,6 +75,8 @@ void fs_copy_memory(struct fs_interpreter *interpreter, struct fs_state *state, 
                     struct fs_value from, struct fs_value size);
 void fs_fill_memory(struct fs_interpreter *interpreter, struct fs_state *state, struct fs_value to,
                     struct fs_value byte, struct fs_value size);
+/* Something unknown was written at an unknown place from `address` on. */
+void fs_blur(struct fs_state *state, struct fs_value address);
 void fs_cells_reserve(struct fs_interpreter *interpreter, struct fs_state *state, size_t count);
 
 /* Makes `into` stand for both. `widens` gives up on lists, so that loops end. True on a change. */

@@ -24,21 +24,23 @@ static uint64_t target_after(const struct fs_reference_search *search, size_t at
 }
 
 static void report_operand(const struct fs_reference_search *search, size_t at) {
-    enum { COMPARE = 7 };
+    enum { INDIRECT_CALL = 2, INDIRECT_JUMP = 4, COMPARE = 7 };
     uint8_t opcode = fs_span_u8(search->code, at - 1);
-    bool compares = (fs_span_u8(search->code, at) >> 3 & 7) == COMPARE;
+    unsigned extension = fs_span_u8(search->code, at) >> 3 & 7;
     uint64_t target = target_after(search, at);
     if (fs_span_u8(search->code, at - 2) == ESCAPE) {
         bool stores = opcode == 0x11 || opcode == 0x29 || opcode == 0x7f || opcode == 0xd6 ||
                       opcode >> 4 == 9 || opcode == 0xb1;
         report(search, at, target, stores ? FS_REFERENCE_WRITE : FS_REFERENCE_READ);
+    } else if (opcode == 0xff && (extension == INDIRECT_CALL || extension == INDIRECT_JUMP)) {
+        report(search, at, target, FS_REFERENCE_CALL);
     } else if (opcode == LEA) {
         report(search, at, target, FS_REFERENCE_ADDRESS);
     } else if (opcode == 0xc6 || opcode == 0xc7) {
         report(search, at, target + (opcode == 0xc6 ? 1 : DISTANCE), FS_REFERENCE_WRITE);
     } else if (opcode == 0x80 || opcode == 0x81 || opcode == 0x83) {
         report(search, at, target + (opcode == 0x81 ? DISTANCE : 1),
-               compares ? FS_REFERENCE_READ : FS_REFERENCE_WRITE);
+               extension == COMPARE ? FS_REFERENCE_READ : FS_REFERENCE_WRITE);
     } else if ((opcode >= 0x86 && opcode <= 0x89) || (opcode < 0x38 && (opcode & 6) == 0)) {
         report(search, at, target, FS_REFERENCE_WRITE);
     } else if (opcode == 0x8a || opcode == 0x8b || opcode == 0xff || opcode == 0x63 ||

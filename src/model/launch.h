@@ -16,7 +16,12 @@ struct fs_launch_question {
     size_t unit;        /* index in the file */
     const char *symbol; /* NULL for the unit's variables, and for kernels without known names */
     int sm;
+    bool cannot_load; /* the runtime refuses it, which a probe finds out; no part of a look-up */
 };
+
+/* As a question's unit: `symbol` is a function of the CUDA runtime or driver, linked in any way. */
+#define FS_CUDA_FUNCTION SIZE_MAX
+
 typedef FS_ARRAY(struct fs_launch_question) fs_launch_questions;
 
 enum fs_reach {
@@ -38,16 +43,25 @@ struct fs_step {
 /* The answer to one question. Kernels may share one. */
 struct fs_route {
     enum fs_reach reach;
-    bool from_main;                /* the path begins where a program does */
-    fs_strings entries;            /* symbols of the outermost functions that surely reach it */
+    bool from_main; /* the path begins where a program does */
+    /* Symbols of the outermost functions that surely reach it; "0x1f40" for one without any. */
+    fs_strings entries;
     FS_ARRAY(struct fs_step) path; /* one sure path, from its entry to the launching function */
     /* For a library: what the scanned programs that load it do. NULL where that is not known. */
     const struct fs_route *from_programs;
 };
 
-struct fs_launches {
-    bool asks_about_gpu; /* some code asks for a property of the GPU */
+struct fs_launch_answer {
+    struct fs_launch_question question;
+    struct fs_route *route;
 };
+
+struct fs_launches {
+    bool asks_about_gpu;                       /* some code asks for a property of the GPU */
+    FS_ARRAY(struct fs_launch_answer) answers; /* in the order of fs_launch_answer_order */
+};
+
+int fs_launch_answer_order(const void *a, const void *b);
 
 /* NULL where host code was not followed for this question, which leaves it undecided. */
 const struct fs_route *fs_route_find(const struct fs_file *file,

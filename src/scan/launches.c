@@ -1,5 +1,5 @@
 /* Where the scan hands files to src/launch. */
-#include "launch/host.h"
+#include "launch/follow.h"
 #include "scan/part.h"
 
 void fs_registrations_read(struct fs_part *part) {
@@ -8,7 +8,12 @@ void fs_registrations_read(struct fs_part *part) {
 }
 
 void fs_launches_follow(struct fs_part *whole) {
-    (void)whole;
+    const struct fs_opening *opening = &whole->options->opening;
+    if (!opening->find_gaps || !whole->file->host.machine)
+        return;
+    fs_launch_questions questions = opening->find_gaps(opening->context, whole->file, whole->arena);
+    if (questions.count)
+        fs_follow_file(whole->arena, whole->file, whole->source, questions);
 }
 
 void fs_launches_connect(struct fs_arena *arena, struct fs_pool *pool,

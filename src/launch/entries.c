@@ -1,0 +1,346 @@
+/* Finds the code that leads to the goals, walks it from its entries, and draws the conclusions. */
+#include "launch/walk.h"
+
+#include <inttypes.h>
+
+enum { STEPS_FOR_ENTRY = 3000000, MOST_STEPS = 12000000, POINTS_KEPT = 150000 };
+enum { UNSURE = 1, SURE = 2, MOST_ENTRIES_NAMED = 200, NEAR_QUESTION = 5, LOWEST_ADDRESS = 4096 };
+
+#define EACH_CHILD(child, walk, node)                                                              \
+    for (const struct fs_child *child = &(walk)->children.items[(walk)->marks[node].last_child];   \
+         (child)->node; (child) = &(walk)->children.items[(child)->previous])
+
+static struct fs_goal *goal_of(const struct fs_walk *walk, uint32_t node) {
+    uint32_t number = walk->marks[node].goal;
+    return number ? &walk->pursuit->goals.items[number - 1] : NULL;
+}
+
+uint32_t fs_leading_node(const struct fs_walk *walk, uint64_t address) {
+    if (address < LOWEST_ADDRESS && (walk->graph->program->absolute || address < 256))
+        return 0;
+    uint32_t node = fs_node_at(walk->graph, address);
+    if (!fs_leads(walk, node) && (!node || fs_node(walk->graph, node)->kind == FS_NODE_DATA)) {
+        node = fs_node_holding(walk->graph, address);
+        node = walk->marks[node].goal ? 0 : node;
+    }
+    return fs_leads(walk, node) ? node : 0;
+}
+
+void fs_mark_beneath(struct fs_walk *walk, uint32_t first, unsigned flag) {
+    FS_AUTO_ARENA struct fs_arena scratch = {0};
+    fs_nodes pending = {0};
+    *FS_PUSH(&scratch, pending) = first;
+    while (pending.count) {
+        uint32_t node = pending.items[--pending.count];
+        if (walk->marks[node].flags & flag)
+            continue;
+        walk->marks[node].flags |= (uint8_t)flag;
+        EACH_CHILD(child, walk, node)
+        *FS_PUSH(&scratch, pending) = child->node;
+    }
+}
+
+static void queue_entry(struct fs_walk *walk, uint32_t node, uint8_t certainty) {
+    if (walk->marks[node].queued < certainty) {
+        walk->marks[node].queued = certainty;
+        *FS_PUSH(&walk->scratch, walk->entries) = node;
+    }
+}
+
+/*
+ * In a program whose code was all followed, what lies in its memory is never called unseen. What a
+ * library keeps may be called by rules of its own, which are in doubt if it asks about the GPU.
+ */
+void fs_escape(struct fs_walk *walk, uint32_t node, enum fs_escape escape, bool is_sure) {
+    bool is_program = walk->pursuit->is_program;
+    if (walk->cache.is_studying)
+        return;
+    if (goal_of(walk, node)) {
+        goal_of(walk, node)->is_touched = true;
+    } else if (is_program && escape == FS_INTO_MEMORY) {
+        if (!(walk->marks[node].flags & FS_WANTED))
+            *FS_PUSH(&walk->scratch, walk->deferred) = node;
+        walk->marks[node].flags |= FS_WANTED;
+    } else {
+        is_sure &= !is_program && (escape == FS_INTO_OTHER_FILE || !walk->graph->asks_about_gpu);
+        queue_entry(walk, node, is_sure ? SURE : UNSURE);
+    }
+}
+
+static const char *symbol_of(struct fs_walk *walk, uint32_t node) {
+    uint32_t *number = fs_index_slot(&walk->symbol_numbers, node);
+    if (!*number) {
+        struct fs_span name =
+            fs_code_name(walk->graph->code,
+                         fs_symbol_at(walk->graph->program, fs_node(walk->graph, node)->address));
+        *FS_PUSH(&walk->scratch, walk->symbols) =
+            name.size ? fs_copy_n(walk->pursuit->arena, name.data, name.size) : NULL;
+        *number = (uint32_t)walk->symbols.count;
+    }
+    return walk->symbols.items[*number - 1];
+}
+
+/* The path begins at main, or at the function that names it. */
+static void record_path(struct fs_walk *walk, const struct fs_state *state, uint32_t goal,
+                        struct fs_route *route) {
+    const struct fs_frame *last = walk->frame;
+    while (last->caller && fs_node_is_stub_of(walk->graph, last->node, goal))
+        last = last->caller;
+    const struct fs_frame *first = last;
+    while (first->caller && !first->caller->is_main && first->caller->entry == first->entry)
+        first = first->caller;
+    route->path.count = route->path.capacity = last->depth - first->depth + 1;
+    route->path.items = FS_NEW(walk->pursuit->arena, struct fs_step, route->path.count);
+    for (const struct fs_frame *frame = last; frame != first->caller; frame = frame->caller)
+        route->path.items[frame->depth - first->depth] =
+            (struct fs_step){.symbol = symbol_of(walk, frame->node),
+                             .address = frame->site,
+                             .passes_gpu_test = state->tests >> frame->depth & 1};
+    if (first->caller && first->caller->is_main && !route->path.items[0].symbol)
+        route->path.items[0].symbol = "main";
+}
+
+void fs_arrive(struct fs_walk *walk, const struct fs_state *state, uint32_t node) {
+    struct fs_goal *goal = goal_of(walk, node);
+    struct fs_route *route = goal->route;
+    uint32_t entry = walk->frame->entry;
+    if (walk->cache.is_studying)
+        return;
+    goal->is_touched = true;
+    goal->worlds = (goal->last_entry == entry ? goal->worlds : 0) | state->worlds;
+    goal->last_entry = entry;
+    bool is_new = route->reach != FS_REACH_REACHED;
+    if (goal->worlds != FS_ALL_WORLDS || (!is_new && walk->names_only_new))
+        return;
+    if (is_new)
+        record_path(walk, state, node, route);
+    route->reach = FS_REACH_REACHED;
+    route->from_main = walk->pursuit->is_program;
+    uint32_t *named = fs_index_slot(&walk->named, (uint64_t)walk->marks[node].goal << 32 | entry);
+    if (*named || route->entries.count >= (route->from_main ? 1 : MOST_ENTRIES_NAMED))
+        return;
+    *named = 1;
+    const char *name = route->from_main ? route->path.items[0].symbol : symbol_of(walk, entry);
+    *FS_PUSH(walk->pursuit->arena, route->entries) =
+        name ? name
+             : fs_format(walk->pursuit->arena, "0x%" PRIx64, fs_node(walk->graph, entry)->address);
+}
+
+/* A library hands a function to Python or PyTorch by taking its address while it starts. */
+static bool is_registration(const struct fs_walk *walk, uint32_t node, const struct fs_edge *edge) {
+    const struct fs_node *from = fs_node(walk->graph, edge->from);
+    return !walk->pursuit->is_program && edge->kind == FS_REFERENCE_ADDRESS &&
+           from->registrar_distance && !walk->marks[node].goal &&
+           (!from->ask_distance || fs_node(walk->graph, node)->ask_distance ||
+            from->ask_distance > NEAR_QUESTION);
+}
+
+/* Gives the nodes that lead to the goals, nearest first. A kernel's stubs stand for the kernel. */
+static fs_nodes find_leaders(struct fs_walk *walk) {
+    struct fs_graph *graph = walk->graph;
+    fs_nodes leaders = {0};
+    FS_PUSH(&walk->scratch, walk->children);
+    for (size_t i = 0; i < walk->pursuit->goals.count; i++) {
+        uint32_t node = fs_node_at(graph, walk->pursuit->goals.items[i].address);
+        if (node) {
+            walk->marks[node] = (struct fs_mark){.goal = (uint32_t)i + 1, .flags = FS_LEADS};
+            *FS_PUSH(&walk->scratch, leaders) = node;
+        }
+    }
+    for (size_t next = 0; next < leaders.count; next++) {
+        uint32_t node = leaders.items[next];
+        FS_EACH_EDGE(edge, graph, node) {
+            struct fs_mark *from = &walk->marks[edge->from];
+            bool is_cuda = fs_node(graph, edge->from)->call &&
+                           fs_node(graph, edge->from)->call <= FS_CALL_RUNTIME;
+            if (edge->from == node || from->goal || is_cuda ||
+                fs_node(graph, edge->from)->is_kernel || !fs_edge_is_real(graph, edge))
+                continue;
+            if (is_registration(walk, node, edge)) {
+                queue_entry(walk, node, SURE);
+                continue;
+            }
+            *FS_PUSH(&walk->scratch, walk->children) = (struct fs_child){node, from->last_child};
+            from->last_child = (uint32_t)walk->children.count - 1;
+            if (!(from->flags & FS_LEADS))
+                *FS_PUSH(&walk->scratch, leaders) = edge->from;
+            from->flags |= FS_LEADS;
+        }
+    }
+    return leaders;
+}
+
+static void walk_entry(struct fs_walk *walk, uint32_t node, bool is_sure) {
+    if (goal_of(walk, node)) {
+        goal_of(walk, node)->is_touched = true;
+        return;
+    }
+    if (fs_node(walk->graph, node)->kind == FS_NODE_DATA) {
+        EACH_CHILD(child, walk, node)
+        queue_entry(walk, child->node, is_sure ? SURE : UNSURE);
+        return;
+    }
+    if (!walk->cache.memory)
+        fs_cache_start(walk);
+    if (walk->flow.points.count > POINTS_KEPT)
+        fs_flow_deinit(&walk->flow);
+    walk->interpreter.sets.numbers.size = 0;
+    walk->tested = false;
+    walk->failed_probe = 0;
+    if (walk->steps >= MOST_STEPS ||
+        !fs_run_entry(walk, node, is_sure ? FS_ALL_WORLDS : 0,
+                      FS_MIN(STEPS_FOR_ENTRY, MOST_STEPS - walk->steps)))
+        fs_mark_beneath(walk, node, FS_SPOILT);
+    fs_mark_beneath(walk, node, FS_COVERED);
+    if (walk->tested)
+        fs_mark_beneath(walk, node, FS_GUARDED);
+}
+
+/* Sure entries go first, so that the budget is spent on them. */
+static void walk_queued(struct fs_walk *walk) {
+    for (size_t next[] = {0, 0}; next[1] < walk->entries.count;) {
+        bool is_sure = next[0] < walk->entries.count;
+        uint32_t node = walk->entries.items[next[!is_sure]++];
+        if ((walk->marks[node].queued == SURE) == is_sure)
+            walk_entry(walk, node, is_sure);
+    }
+    walk->entries.count = 0;
+}
+
+static bool has_leading_caller(struct fs_walk *walk, uint32_t node) {
+    FS_EACH_EDGE(edge, walk->graph, node)
+    if (edge->from != node && fs_leads(walk, edge->from) && fs_edge_is_real(walk->graph, edge))
+        return true;
+    return false;
+}
+
+static bool is_stub(struct fs_walk *walk, uint32_t node) {
+    const struct fs_child *child = &walk->children.items[walk->marks[node].last_child];
+    return walk->marks[node].goal ||
+           (walk->marks[child->node].goal && fs_node_is_stub_of(walk->graph, node, child->node)) ||
+           fs_span_has(
+               fs_code_name(walk->graph->code, fs_symbol_at(walk->graph->program,
+                                                            fs_node(walk->graph, node)->address)),
+               FS_LITERAL("__device_stub_"));
+}
+
+/* A weak symbol is a template's instance, which other files may or may not call. */
+static uint8_t certainty_as_export(struct fs_walk *walk, uint32_t node) {
+    const struct fs_symbol *symbol =
+        fs_symbol_at(walk->graph->program, fs_node(walk->graph, node)->address);
+    if (!symbol || !symbol->exported || is_stub(walk, node))
+        return 0;
+    return symbol->weak || !symbol->is_function ? UNSURE : SURE;
+}
+
+static void mark_wanted(struct fs_walk *walk, fs_nodes leaders) {
+    fs_nodes wanted = {0};
+    FS_EACH(node, leaders)
+        if (goal_of(walk, *node) && goal_of(walk, *node)->route->reach != FS_REACH_REACHED)
+            *FS_PUSH(&walk->scratch, wanted) = *node;
+    for (size_t next = 0; next < wanted.count; next++) {
+        uint32_t node = wanted.items[next];
+        FS_EACH_EDGE(edge, walk->graph, node)
+        if ((walk->marks[edge->from].flags & (FS_LEADS | FS_WANTED)) == FS_LEADS) {
+            walk->marks[edge->from].flags |= FS_WANTED;
+            *FS_PUSH(&walk->scratch, wanted) = edge->from;
+        }
+    }
+}
+
+/* An export that the library itself calls is an entry too, unless a test of the GPU is above it. */
+static void walk_exports(struct fs_walk *walk, fs_nodes leaders) {
+    FS_EACH(node, leaders)
+        if (!has_leading_caller(walk, *node))
+            queue_entry(walk, *node, certainty_as_export(walk, *node));
+    walk_queued(walk);
+    mark_wanted(walk, leaders);
+    for (size_t i = leaders.count; i-- > 0;) {
+        uint32_t node = leaders.items[i];
+        unsigned flags = walk->marks[node].flags;
+        bool is_covered = flags & FS_COVERED;
+        if ((flags & FS_GUARDED) || (is_covered && (!(flags & FS_WANTED) || (flags & FS_SPOILT))))
+            continue;
+        uint8_t certainty = certainty_as_export(walk, node);
+        walk->names_only_new = is_covered;
+        if (certainty == SURE || !is_covered)
+            queue_entry(walk, node, certainty);
+        walk_queued(walk);
+    }
+}
+
+static void queue_start(struct fs_walk *walk, uint64_t address) {
+    uint32_t node = fs_node_at(walk->graph, fs_function_at(walk->graph->program, address).start);
+    if (fs_leads(walk, node))
+        queue_entry(walk, node, SURE);
+}
+
+static void conclude(struct fs_walk *walk, struct fs_goal *goal) {
+    unsigned flags = walk->marks[fs_node_at(walk->graph, goal->address)].flags;
+    /* A program that only gives up after a probe fails as surely as one that launches. */
+    if (goal->route->reach == FS_REACH_REACHED || goal->is_touched || (flags & FS_SPOILT) ||
+        (goal->failed_probe && !goal->has_fallback))
+        return;
+    goal->route->reach = flags & FS_GUARDED ? FS_REACH_AVOIDED : FS_REACH_UNUSED;
+}
+
+static bool matters(void *context, uint64_t number) {
+    return fs_leading_node(context, number);
+}
+
+static unsigned on_loss(void *context, const struct fs_state *state, struct fs_value value) {
+    return fs_lose(context, state, value, FS_INTO_MEMORY);
+}
+
+static void on_store(void *context, struct fs_state *state, struct fs_value address, unsigned size,
+                     struct fs_value value) {
+    struct fs_walk *walk = context;
+    const struct fs_program *program = walk->graph->program;
+    if (fs_is_number(value) && size == sizeof(uint64_t) &&
+        fs_function_at(program, value.number).start)
+        state->stored_function = value.number;
+    if (walk->cache.is_studying)
+        fs_cache_note_store(walk, state, address, size, value);
+    else if (!fs_is_own(address) && address.base != FS_BASE_THREAD && size == sizeof(uint64_t))
+        fs_lose(walk, state, value,
+                fs_is_number(address) && fs_import_at(program, address.number) ? FS_INTO_OTHER_FILE
+                                                                               : FS_INTO_MEMORY);
+}
+
+static void walk_deinit(struct fs_walk *walk) {
+    fs_cache_deinit(walk);
+    fs_flow_deinit(&walk->flow);
+    fs_index_deinit(&walk->outcome_numbers);
+    fs_index_deinit(&walk->symbol_numbers);
+    fs_index_deinit(&walk->named);
+    fs_buffer_deinit(&walk->interpreter.sets.numbers);
+    fs_arena_deinit(&walk->scratch);
+}
+
+void fs_pursue(struct fs_graph *graph, struct fs_pursuit *pursuit) {
+    struct fs_walk walk = {.graph = graph, .pursuit = pursuit, .flow = {.code = graph->code}};
+    walk.interpreter = (struct fs_interpreter){.code = graph->code,
+                                               .context = &walk,
+                                               .recall = fs_cache_recall,
+                                               .on_store = on_store,
+                                               .matters = matters,
+                                               .on_loss = on_loss};
+    walk.marks = FS_NEW(&walk.scratch, struct fs_mark, fs_node_count(graph));
+    FS_EACH(goal, pursuit->goals)
+        goal->route = FS_NEW(pursuit->arena, struct fs_route, 1);
+    fs_nodes leaders = find_leaders(&walk);
+    queue_start(&walk, graph->program->entry);
+    FS_EACH(initializer, graph->program->initializers)
+        queue_start(&walk, *initializer);
+    if (!pursuit->is_program)
+        walk_exports(&walk, leaders);
+    for (size_t done = 0; walk.entries.count;) {
+        walk_queued(&walk);
+        for (; walk.is_blind && done < walk.deferred.count; done++)
+            queue_entry(&walk, walk.deferred.items[done], UNSURE);
+    }
+    FS_EACH(goal, pursuit->goals)
+        conclude(&walk, goal);
+    pursuit->steps = walk.steps;
+    walk_deinit(&walk);
+}

@@ -1,0 +1,111 @@
+#include "launch/flow.h"
+
+enum { MOST_POINTS = 400000, ROOM = 64 << 10 };
+
+void fs_flow_deinit(struct fs_flow *flow) {
+    fs_arena_deinit(&flow->arena);
+    fs_index_deinit(&flow->by_address);
+    fs_index_deinit(&flow->functions_with_landings);
+    *flow = (struct fs_flow){.code = flow->code};
+}
+
+static struct fs_point *known_point(const struct fs_flow *flow, uint64_t address) {
+    uint32_t number = fs_index_get(&flow->by_address, address);
+    return number ? flow->points.items[number - 1] : NULL;
+}
+
+static struct fs_point *decode_point(struct fs_flow *flow, uint64_t address) {
+    struct fs_instruction instruction;
+    if (flow->points.count >= MOST_POINTS || !fs_code_decode(flow->code, address, &instruction))
+        return NULL;
+    size_t operations = instruction.count * sizeof(struct fs_operation);
+    size_t size = sizeof(struct fs_point) + operations;
+    if (flow->room_left < size) {
+        flow->room = fs_alloc(&flow->arena, 1, ROOM);
+        flow->room_left = ROOM;
+    }
+    flow->room_left -= size;
+    struct fs_point *point = (struct fs_point *)(void *)(flow->room + flow->room_left);
+    point->address = address;
+    point->length = instruction.length;
+    point->count = instruction.count;
+    memcpy(point->operations, instruction.operations, operations);
+    *FS_PUSH(&flow->arena, flow->points) = point;
+    *fs_index_slot(&flow->by_address, address) = (uint32_t)flow->points.count;
+    return point;
+}
+
+/* Side 0 is where a direct jump goes, and side 1 the next instruction. Gives 0 for none. */
+static uint64_t successor(const struct fs_point *point, unsigned side) {
+    const struct fs_operation *exit = fs_point_exit(point);
+    if (side == 0)
+        return exit && exit->code < FS_OP_CALL && exit->a.kind == FS_OPERAND_NUMBER
+                   ? (uint64_t)exit->a.number
+                   : 0;
+    bool ends = exit && (exit->code >= FS_OP_RETURN ||
+                         (exit->code == FS_OP_JUMP && exit->condition == FS_ALWAYS));
+    return ends ? 0 : point->address + point->length;
+}
+
+/* Depth first, numbering each point after all that follow it. */
+static void explore(struct fs_flow *flow, struct fs_point *first, struct fs_extent function) {
+    FS_AUTO_ARENA struct fs_arena scratch = {0};
+    FS_ARRAY(struct visit {
+        struct fs_point *point;
+        unsigned side;
+    }) stack = {0};
+    FS_PUSH(&scratch, stack)->point = first;
+    while (stack.count) {
+        struct visit *top = &stack.items[stack.count - 1];
+        if (top->side == 2) {
+            top->point->order = ++flow->last_order;
+            stack.count--;
+            continue;
+        }
+        uint64_t address = successor(top->point, top->side++);
+        if (address < function.start || address >= function.end)
+            continue;
+        struct fs_point *known = known_point(flow, address);
+        struct fs_point *point = known ? known : decode_point(flow, address);
+        if (top->side == 2)
+            top->point->next = point;
+        if (known)
+            known->is_join = true;
+        else if (point)
+            FS_PUSH(&scratch, stack)->point = point;
+    }
+}
+
+struct fs_point *fs_point_at(struct fs_flow *flow, uint64_t address) {
+    struct fs_point *point = known_point(flow, address);
+    if (point)
+        return point;
+    struct fs_extent function = fs_function_at(flow->code->program, address);
+    point = function.start ? decode_point(flow, address) : NULL;
+    if (point)
+        explore(flow, point, function);
+    return flow->points.count < MOST_POINTS ? point : NULL;
+}
+
+uint64_t fs_catcher_of(struct fs_flow *flow, uint64_t after_call) {
+    const struct fs_program *program = flow->code->program;
+    uint64_t site = after_call - 1;
+    uint64_t base = 0;
+    if (site / FS_PART_SPACING < program->parts.count) {
+        program = program->parts.items[site / FS_PART_SPACING];
+        base = site - site % FS_PART_SPACING;
+    }
+    uint64_t function = fs_function_at(program, site - base).start;
+    uint32_t *number = fs_index_slot(&flow->functions_with_landings, base + function);
+    if (!*number) {
+        fs_landings *landings = FS_PUSH(&flow->arena, flow->landings);
+        *number = (uint32_t)flow->landings.count;
+        if (program->find_landings)
+            program->find_landings(program, function, &flow->arena, landings);
+        FS_SORT(*landings, fs_order_addresses);
+    }
+    fs_landings landings = flow->landings.items[*number - 1];
+    size_t count = FS_COUNT_UP_TO(landings, site - base);
+    const struct fs_landing *landing = count ? &landings.items[count - 1] : NULL;
+    return landing && landing->catches && site - base < landing->end ? base + landing->pad : 0;
+}

@@ -1,0 +1,190 @@
+#include "launch/follow.h"
+
+/* A tie in a table by name. Units may each have a kernel of one name. */
+struct named_tie {
+    uint64_t hash;
+    const struct fs_tie *tie;
+    const struct fs_registered *wrapper;
+};
+typedef FS_ARRAY(struct named_tie) named_ties;
+
+static uint64_t hash_of(struct fs_span name) {
+    uint64_t hash = name.size;
+    for (size_t at = 0; at < name.size; at += sizeof hash)
+        hash = fs_mix(hash,
+                      fs_span_uint(name, at, (unsigned)FS_MIN(name.size - at, sizeof hash), false));
+    return hash;
+}
+
+static named_ties name_ties(struct fs_arena *scratch, const struct fs_host_code *host) {
+    named_ties ties = {0};
+    FS_EACH(wrapper, host->start_up.wrappers)
+        FS_EACH(tie, wrapper->ties)
+            if (wrapper->is_understood)
+                *FS_PUSH(scratch, ties) = (struct named_tie){
+                    hash_of(fs_code_string(host->code, tie->name)), tie, wrapper};
+    FS_SORT(ties, fs_order_addresses);
+    return ties;
+}
+
+/* The goals of one capability, and which of them each question stands for. */
+struct round {
+    struct fs_graph *graph;
+    struct fs_pursuit pursuit;
+    struct fs_arena scratch;
+    struct fs_index goal_numbers;
+    FS_ARRAY(struct link {
+        struct fs_route **route;
+        uint32_t goal; /* from 1; 0 for a question that nothing can use */
+    }) links;
+};
+
+static void add_goal(struct round *round, struct fs_route **route, uint64_t address,
+                     bool cannot_load) {
+    uint32_t *number = fs_index_slot(&round->goal_numbers, address);
+    if (!*number) {
+        *FS_PUSH(&round->scratch, round->pursuit.goals) =
+            (struct fs_goal){.address = address, .cannot_load = cannot_load};
+        *number = (uint32_t)round->pursuit.goals.count;
+    }
+    *FS_PUSH(&round->scratch, round->links) = (struct link){route, *number};
+}
+
+static void add_tie(struct round *round, const struct fs_asked_file *file, size_t answer,
+                    const struct fs_tie *tie) {
+    uint64_t address = tie->handle < FS_PART_SPACING ? file->base + tie->handle : tie->handle;
+    add_goal(round, &file->routes[answer], address,
+             file->launches->answers.items[answer].question.cannot_load);
+}
+
+/* A kernel of a device link may be asked about under any of the link's units. */
+static void add_kernel(struct round *round, const struct fs_asked_file *file, size_t answer,
+                       named_ties ties) {
+    enum { MOST_NAMESAKES = 4096 };
+    struct fs_launch_question question = file->launches->answers.items[answer].question;
+    const struct fs_registered *own = file->host->of_unit[question.unit];
+    uint64_t hash = hash_of(fs_span_of(question.symbol));
+    size_t links = round->links.count;
+    size_t last = FS_COUNT_UP_TO(ties, hash);
+    size_t at = last;
+    for (; at > 0 && ties.items[at - 1].hash == hash && last - at < MOST_NAMESAKES; at--) {
+        const struct named_tie *named = &ties.items[at - 1];
+        if (own && !own->is_link && !own->is_linked ? named->wrapper == own
+                                                    : named->wrapper->is_link)
+            add_tie(round, file, answer, named->tie);
+    }
+    if (own && round->links.count == links && last - at < MOST_NAMESAKES)
+        *FS_PUSH(&round->scratch, round->links) = (struct link){&file->routes[answer], 0};
+}
+
+/* Without a question about any of the unit's kernels, their names were not known to the asker. */
+static void add_variables(struct round *round, const struct fs_asked_file *file, size_t answer) {
+    const struct fs_launch_answer *asked = &file->launches->answers.items[answer];
+    const struct fs_registered *own = file->host->of_unit[asked->question.unit];
+    bool names_kernels = answer + 1 < file->launches->answers.count &&
+                         asked[1].question.sm == asked->question.sm &&
+                         asked[1].question.unit == asked->question.unit;
+    if (!own)
+        return;
+    *FS_PUSH(&round->scratch, round->links) = (struct link){&file->routes[answer], 0};
+    FS_EACH(tie, own->ties)
+        if (tie->is_variable || !names_kernels)
+            add_tie(round, file, answer, tie);
+}
+
+static void add_cuda_function(struct round *round, const struct fs_asked_file *file,
+                              size_t answer) {
+    const char *name = file->launches->answers.items[answer].question.symbol;
+    FS_EACH(function, round->graph->cuda_functions)
+        if (name && strcmp(function->name, name) == 0)
+            add_goal(round, &file->routes[answer], fs_node(round->graph, function->node)->address,
+                     false);
+}
+
+static int weight(const struct fs_route *route) {
+    static const int weights[] = {[FS_REACH_UNUSED] = 1,
+                                  [FS_REACH_AVOIDED] = 2,
+                                  [FS_REACH_UNDECIDED] = 3,
+                                  [FS_REACH_REACHED] = 4};
+    return route ? weights[route->reach] : 0;
+}
+
+/* Of several goals for one question, the worst speaks. */
+static void finish_round(struct round *round) {
+    struct fs_route *unused = FS_NEW(round->pursuit.arena, struct fs_route, 1);
+    unused->reach = FS_REACH_UNUSED;
+    fs_pursue(round->graph, &round->pursuit);
+    FS_EACH(link, round->links) {
+        struct fs_route *route =
+            link->goal ? round->pursuit.goals.items[link->goal - 1].route : unused;
+        if (weight(route) > weight(*link->route))
+            *link->route = route;
+    }
+    fs_index_deinit(&round->goal_numbers);
+    fs_arena_deinit(&round->scratch);
+}
+
+void fs_follow_questions(struct fs_graph *graph, struct fs_pursuit model,
+                         struct fs_asked_file *files, size_t file_count) {
+    FS_AUTO_ARENA struct fs_arena scratch = {0};
+    named_ties *ties = FS_NEW(&scratch, named_ties, file_count);
+    fs_numbers sms = {0};
+    for (size_t i = 0; i < file_count; i++) {
+        ties[i] = name_ties(&scratch, files[i].host);
+        FS_EACH(answer, files[i].launches->answers)
+            fs_numbers_add(&scratch, &sms, answer->question.sm);
+    }
+    FS_EACH(sm, sms) {
+        struct round round = {.graph = graph, .pursuit = model};
+        round.pursuit.sm = *sm;
+        for (size_t i = 0; i < file_count; i++)
+            for (size_t k = 0; k < files[i].launches->answers.count; k++) {
+                struct fs_launch_question question = files[i].launches->answers.items[k].question;
+                if (question.sm != *sm)
+                    continue;
+                if (question.unit == FS_CUDA_FUNCTION)
+                    add_cuda_function(&round, &files[i], k);
+                else if (question.symbol)
+                    add_kernel(&round, &files[i], k, ties[i]);
+                else
+                    add_variables(&round, &files[i], k);
+            }
+        finish_round(&round);
+    }
+}
+
+static void list_questions(struct fs_arena *arena, const struct fs_file *file,
+                           struct fs_launches *launches, fs_launch_questions questions) {
+    FS_EACH(question, questions)
+        if (question->unit < file->units.count || question->unit == FS_CUDA_FUNCTION)
+            FS_PUSH(arena, launches->answers)->question = *question;
+    FS_SORT(launches->answers, fs_launch_answer_order);
+    size_t kept = 0;
+    FS_EACH(answer, launches->answers)
+        if (kept && fs_launch_answer_order(&launches->answers.items[kept - 1], answer) == 0)
+            launches->answers.items[kept - 1].question.cannot_load &= answer->question.cannot_load;
+        else
+            launches->answers.items[kept++] = *answer;
+    launches->answers.count = kept;
+}
+
+void fs_follow_file(struct fs_arena *arena, struct fs_file *file, const struct fs_source *source,
+                    fs_launch_questions questions) {
+    FS_AUTO_ARENA struct fs_arena scratch = {0};
+    struct fs_host_code *host = fs_host_code_open(&scratch, file, source, FS_PROGRAM_WHOLE);
+    struct fs_graph *graph = host ? fs_graph_build(host->code, &host->start_up) : NULL;
+    if (!graph)
+        return;
+    struct fs_launches *launches = file->launches = FS_NEW(arena, struct fs_launches, 1);
+    launches->asks_about_gpu = graph->asks_about_gpu;
+    list_questions(arena, file, launches, questions);
+    struct fs_asked_file asked = {.host = host,
+                                  .launches = launches,
+                                  .routes =
+                                      FS_NEW(&scratch, struct fs_route *, launches->answers.count)};
+    struct fs_pursuit model = {
+        .arena = arena, .runtime = file->runtime.version, .is_program = host->program.entry};
+    fs_follow_questions(graph, model, &asked, 1);
+    for (size_t i = 0; i < launches->answers.count; i++)
+        launches->answers.items[i].route = asked.routes[i];
+}

@@ -1,0 +1,24 @@
+/* Answers questions about files by following their host code. */
+#ifndef FS_LAUNCH_FOLLOW_H
+#define FS_LAUNCH_FOLLOW_H
+
+#include "launch/goals.h"
+#include "launch/host.h"
+
+/* Sets file->launches, unless the host code is of a kind that cannot be followed. */
+void fs_follow_file(struct fs_arena *arena, struct fs_file *file, const struct fs_source *source,
+                    fs_launch_questions questions);
+
+/* One file of the program that is followed. */
+struct fs_asked_file {
+    struct fs_host_code *host;
+    uint64_t base; /* of its addresses in the graph */
+    const struct fs_launches *launches;
+    struct fs_route **routes; /* the result: one for each answer, or NULL */
+};
+
+/* Follows the graph's program to the questions of its files, one capability after another. */
+void fs_follow_questions(struct fs_graph *graph, struct fs_pursuit model,
+                         struct fs_asked_file *files, size_t file_count);
+
+#endif

@@ -1,0 +1,31 @@
+/* Follows a program to the kernels, variables and functions that it is asked about. */
+#ifndef FS_LAUNCH_GOALS_H
+#define FS_LAUNCH_GOALS_H
+
+#include "launch/graph.h"
+#include "model/launch.h"
+
+struct fs_goal {
+    uint64_t address;
+    bool cannot_load;
+    struct fs_route *route; /* the answer */
+    /* The walk's own notes. */
+    uint64_t worlds;
+    uint32_t last_entry;
+    bool is_touched, failed_probe, has_fallback;
+};
+
+/* One capability's questions. */
+struct fs_pursuit {
+    struct fs_arena *arena; /* for the routes */
+    int sm;
+    fs_version runtime; /* 0 if it is not known */
+    bool is_program;
+    FS_ARRAY(struct fs_goal) goals; /* at different addresses */
+    uint64_t steps;                 /* that the walk took */
+};
+
+/* Sets each goal's route. */
+void fs_pursue(struct fs_graph *graph, struct fs_pursuit *pursuit);
+
+#endif

@@ -1,0 +1,253 @@
+#include "launch/graph.h"
+
+enum { MOST_EDGES = 16 << 20, MOST_NODES = 6 << 20, MOST_CHECKED_INSTRUCTIONS = 8 << 20 };
+enum { TABLE_REACH = 4096, LARGEST_THUNK = 16, LONGEST_CALL = 5 };
+#define MOST_CODE_BYTES ((uint64_t)1 << 30)
+
+struct builder {
+    struct fs_graph *graph;
+    const struct fs_start_up *start_up;
+    struct fs_extent function;
+    uint32_t from;
+    bool is_too_large;
+};
+
+static void release(void *value) {
+    struct fs_graph *graph = value;
+    fs_buffer_deinit(&graph->nodes);
+    fs_buffer_deinit(&graph->edges);
+    fs_index_deinit(&graph->by_address);
+}
+
+static uint32_t add_node(struct builder *builder, uint64_t address, enum fs_node_kind kind) {
+    struct fs_graph *graph = builder->graph;
+    builder->is_too_large |= fs_node_count(graph) > MOST_NODES;
+    if (builder->is_too_large)
+        return 0;
+    uint32_t *number = fs_index_slot(&graph->by_address, address);
+    if (!*number) {
+        struct fs_node node = {.address = address, .kind = (uint8_t)kind};
+        *number = fs_node_count(graph);
+        fs_buffer_append(&graph->nodes, (struct fs_span){(const uint8_t *)&node, sizeof node});
+    }
+    return *number;
+}
+
+static void add_edge(struct builder *builder, uint32_t to, struct fs_edge edge) {
+    struct fs_graph *graph = builder->graph;
+    struct fs_node *node = fs_node(graph, to);
+    const struct fs_edge *last = fs_edge(graph, node->last_edge);
+    builder->is_too_large |= graph->edges.size / sizeof edge > MOST_EDGES;
+    if (!to || !edge.from || builder->is_too_large ||
+        (last->from == edge.from && last->kind == edge.kind && !last->is_unchecked))
+        return;
+    edge.previous = node->last_edge;
+    node->last_edge = (uint32_t)(graph->edges.size / sizeof edge);
+    fs_buffer_append(&graph->edges, (struct fs_span){(const uint8_t *)&edge, sizeof edge});
+}
+
+static uint32_t function_holding(struct builder *builder, uint64_t address) {
+    uint64_t start = fs_function_at(builder->graph->program, address).start;
+    return start ? add_node(builder, start, FS_NODE_FUNCTION) : 0;
+}
+
+/* Constants without pointers, such as strings, lead nowhere and get no node. */
+static uint32_t data_node(struct builder *builder, const struct fs_segment *segment,
+                          uint64_t address, bool is_anchor) {
+    struct fs_graph *graph = builder->graph;
+    const struct fs_program *program = graph->program;
+    uint32_t node = fs_node_at(graph, address);
+    if (!node && !segment->writable) {
+        size_t next = FS_COUNT_UP_TO(program->pointers, address - 1);
+        if (segment->holds_fatbins || next == program->pointers.count ||
+            program->pointers.items[next].address - address > TABLE_REACH)
+            return 0;
+    }
+    node = node ? node : add_node(builder, address, FS_NODE_DATA);
+    if (node && is_anchor && !fs_node(graph, node)->is_anchor) {
+        fs_node(graph, node)->is_anchor = true;
+        *FS_PUSH(program->arena, graph->anchors) = address;
+    }
+    return node;
+}
+
+/* The node for an address that is taken, or that a pointer holds. */
+static uint32_t pointed_node(struct builder *builder, uint64_t address) {
+    const struct fs_program *program = builder->graph->program;
+    if (fs_import_at(program, address))
+        return fs_node_at(builder->graph, address - address % FS_IMPORT_SPACING);
+    const struct fs_segment *segment = fs_segment_at(program, address);
+    if (segment && !segment->executable)
+        return data_node(builder, segment, address, true);
+    return segment ? fs_node_at(builder->graph, address) : 0;
+}
+
+static bool is_registering(const struct builder *builder, uint64_t site) {
+    size_t count = FS_COUNT_UP_TO(builder->start_up->registering, site);
+    return count && site < builder->start_up->registering.items[count - 1].end;
+}
+
+/* Only what is short or lies outside the known functions is worth decoding as a thunk. */
+static uint32_t called_node(struct builder *builder, uint64_t target, struct fs_edge *edge) {
+    struct fs_graph *graph = builder->graph;
+    uint32_t node = fs_node_at(graph, target);
+    bool may_be_thunk = node ? node + 1 >= fs_node_count(graph) ||
+                                   fs_node(graph, node + 1)->address - target <= LARGEST_THUNK ||
+                                   fs_node(graph, node + 1)->kind != FS_NODE_FUNCTION
+                             : target % 8 == 0;
+    uint64_t destination = may_be_thunk ? fs_code_destination(graph->code, target) : target;
+    if (destination != target)
+        return pointed_node(builder, destination);
+    edge->is_unchecked = !node || edge->kind == FS_REFERENCE_JUMP;
+    return node ? node : function_holding(builder, target);
+}
+
+static void add_reference(void *context, struct fs_reference reference) {
+    struct builder *builder = context;
+    struct fs_graph *graph = builder->graph;
+    const struct fs_segment *segment = fs_segment_at(graph->program, reference.target);
+    struct fs_edge edge = {.from = builder->from,
+                           .site = (uint32_t)(reference.site - builder->function.start),
+                           .kind = (uint8_t)reference.kind};
+    bool transfers = reference.kind <= FS_REFERENCE_JUMP;
+    uint32_t to = 0;
+    if (!segment || (!transfers && is_registering(builder, reference.site)))
+        return;
+    uint64_t bound = segment->writable || (segment->executable && !segment->binds)
+                         ? 0
+                         : fs_pointer_at(graph->program, reference.target);
+    if (bound && (reference.kind != FS_REFERENCE_ADDRESS || segment->binds)) {
+        to = pointed_node(builder, bound);
+        edge.kind = transfers ? FS_REFERENCE_CALL : FS_REFERENCE_ADDRESS;
+    } else if (segment->executable) {
+        bool is_taken = reference.kind == FS_REFERENCE_ADDRESS;
+        to = transfers || is_taken ? called_node(builder, reference.target, &edge) : 0;
+        if (edge.is_unchecked && (to == edge.from || (is_taken && graph->program->absolute)))
+            return;
+    } else if (!transfers || fs_pointer_at(graph->program, reference.target)) {
+        to = data_node(builder, segment, reference.target, reference.kind == FS_REFERENCE_ADDRESS);
+        fs_node(graph, to)->is_written |= reference.kind == FS_REFERENCE_WRITE;
+    }
+    if (to && reference.kind == FS_REFERENCE_CALL && !edge.is_unchecked) {
+        fs_node(graph, to)->calls++;
+        fs_node(graph, to)->final_calls += builder->function.end - reference.site <= LONGEST_CALL;
+    }
+    add_edge(builder, to, edge);
+}
+
+static void search_code(struct builder *builder) {
+    const struct fs_program *program = builder->graph->program;
+    uint64_t total = 0;
+    FS_EACH(segment, program->segments) {
+        total += segment->executable ? segment->stored : 0;
+        builder->is_too_large |= total > MOST_CODE_BYTES;
+        uint64_t at = segment->address;
+        while (segment->executable && at - segment->address < segment->stored &&
+               !builder->is_too_large) {
+            builder->function = fs_function_at(program, at);
+            if (builder->function.end <= at)
+                break;
+            builder->from = add_node(builder, builder->function.start, FS_NODE_FUNCTION);
+            fs_code_search(builder->graph->code, builder->function, add_reference, builder);
+            at = builder->function.end;
+        }
+    }
+}
+
+uint32_t fs_node_holding(const struct fs_graph *graph, uint64_t address) {
+    size_t count = FS_COUNT_UP_TO(graph->anchors, address);
+    const struct fs_segment *segment = count ? fs_segment_at(graph->program, address) : NULL;
+    return segment && graph->anchors.items[count - 1] >= segment->address
+               ? fs_node_at(graph, graph->anchors.items[count - 1])
+               : 0;
+}
+
+/*
+ * A pointer belongs to the nearest object before it. Code also reaches an object from an address
+ * just before it: a virtual table has a header, and a constant index may be folded in.
+ */
+static void add_pointers(struct builder *builder) {
+    enum { TABLE_HEADER = 16, FOLDED_INDEX = 128 };
+    struct fs_graph *graph = builder->graph;
+    const struct fs_program *program = graph->program;
+    FS_EACH(symbol, program->symbols)
+        if (!symbol->is_function)
+            pointed_node(builder, symbol->address);
+    FS_EACH(pointer, program->pointers)
+        pointed_node(builder, pointer->target);
+    fs_addresses_sort(&graph->anchors);
+    FS_EACH(pointer, program->pointers) {
+        const struct fs_segment *segment = fs_segment_at(program, pointer->address);
+        uint32_t to = segment && !segment->binds ? pointed_node(builder, pointer->target) : 0;
+        struct fs_edge edge = {.from = fs_node_at(graph, pointer->address),
+                               .kind = FS_REFERENCE_ADDRESS};
+        add_edge(builder, to, edge);
+        edge.from = fs_node_holding(graph, pointer->address);
+        add_edge(builder, to, edge);
+    }
+    for (size_t i = 1; i < graph->anchors.count; i++) {
+        uint64_t before = graph->anchors.items[i - 1];
+        uint64_t address = graph->anchors.items[i];
+        bool is_header = address - before <= TABLE_HEADER && !fs_pointer_at(program, before);
+        if ((is_header || (program->absolute && address - before <= FOLDED_INDEX)) &&
+            !fs_segment_at(program, address)->writable)
+            add_edge(
+                builder, fs_node_at(graph, address),
+                (struct fs_edge){.from = fs_node_at(graph, before), .kind = FS_REFERENCE_ADDRESS});
+    }
+}
+
+struct fs_graph *fs_graph_build(struct fs_code *code, const struct fs_start_up *start_up) {
+    const struct fs_program *program = code->program;
+    struct fs_graph *graph = fs_alloc_owner(program->arena, sizeof *graph, release);
+    struct builder builder = {.graph = graph, .start_up = start_up};
+    static const uint8_t nothing[sizeof(struct fs_node) + sizeof(struct fs_edge)];
+    graph->code = code;
+    graph->program = program;
+    fs_buffer_append(&graph->nodes, (struct fs_span){nothing, sizeof(struct fs_node)});
+    fs_buffer_append(&graph->edges, (struct fs_span){nothing, sizeof(struct fs_edge)});
+    FS_EACH(start, program->function_starts)
+        add_node(&builder, *start, FS_NODE_FUNCTION);
+    for (size_t i = 0; i < program->imports.count; i++)
+        add_node(&builder, FS_FIRST_IMPORT + i * FS_IMPORT_SPACING, FS_NODE_IMPORT);
+    FS_EACH(wrapper, start_up->wrappers)
+        FS_EACH(tie, wrapper->ties) {
+            uint32_t node = tie->is_variable ? 0 : pointed_node(&builder, tie->handle);
+            fs_node(graph, node)->is_kernel = node != 0;
+        }
+    search_code(&builder);
+    add_pointers(&builder);
+    if (builder.is_too_large)
+        return NULL;
+    fs_graph_name_nodes(graph, start_up);
+    return graph;
+}
+
+static bool names_address(const struct fs_instruction *instruction) {
+    for (size_t i = 0; i < instruction->count; i++) {
+        const struct fs_operation *operation = &instruction->operations[i];
+        if (operation->code == FS_OP_ADDRESS || operation->code >= FS_OP_JUMP)
+            return true;
+    }
+    return false;
+}
+
+bool fs_edge_is_real(struct fs_graph *graph, struct fs_edge *edge) {
+    if (!edge->is_unchecked || edge->site == UINT32_MAX)
+        return edge->site != UINT32_MAX;
+    struct fs_instruction instruction;
+    uint64_t address = fs_node(graph, edge->from)->address;
+    uint64_t site = address + edge->site;
+    edge->is_unchecked = false;
+    while (graph->checked_instructions++ < MOST_CHECKED_INSTRUCTIONS &&
+           fs_code_decode(graph->code, address, &instruction)) {
+        if (address + instruction.length <= site) {
+            address += instruction.length;
+            continue;
+        }
+        bool may_be_real = edge->kind == FS_REFERENCE_ADDRESS || site - address <= 1;
+        edge->site = may_be_real && names_address(&instruction) ? edge->site : UINT32_MAX;
+        break;
+    }
+    return edge->site != UINT32_MAX;
+}

@@ -1,0 +1,143 @@
+/*
+ * The walk interprets host code from its entries, with one capability as the only known input, and
+ * sees which goals it comes to. This header is for the files that share that work:
+ *
+ *   entries.c  finds what leads to the goals, starts the walks, and draws the conclusions
+ *   walk.c     runs one function: branches, loops and the meeting of paths
+ *   calls.c    decides whether to follow a call, and stands in for those that are not followed
+ *   effects.c  does what the known functions do
+ *   cache.c    learns what the program keeps of the GPU in its variables
+ */
+#ifndef FS_LAUNCH_WALK_H
+#define FS_LAUNCH_WALK_H
+
+#include "launch/flow.h"
+#include "launch/goals.h"
+#include "launch/state.h"
+
+typedef FS_ARRAY(uint32_t) fs_nodes;
+
+/* What one walk knows of a node of the graph. */
+struct fs_mark {
+    uint32_t goal;       /* from 1 */
+    uint32_t last_child; /* of the nodes that it leads to */
+    uint8_t flags;
+    uint8_t queued; /* as an entry: 1 as an unsure one, 2 as a sure one */
+};
+
+enum {
+    FS_LEADS = 1 << 0,   /* to a goal */
+    FS_COVERED = 1 << 1, /* it lies beneath an entry that was walked */
+    FS_GUARDED = 1 << 2, /* and that walk met a test of the GPU */
+    FS_SPOILT = 1 << 3,  /* it lies beneath code that could not be followed */
+    FS_STUDIED = 1 << 4, /* for what it caches */
+    FS_TESTS = 1 << 5,   /* the study met a test of the GPU */
+    FS_COSTLY = 1 << 6,  /* following it took too long once */
+    FS_WANTED = 1 << 7,  /* it leads to a goal that is not reached yet */
+};
+
+enum fs_escape {
+    FS_INTO_MEMORY,     /* where only the file's own code finds it */
+    FS_INTO_CALL,       /* as an argument of a function that is not followed */
+    FS_INTO_OTHER_FILE, /* into a variable of another file */
+};
+
+/* The ways in which a call ends. Index 1 is for paths that no world takes, and 0 for the rest. */
+struct fs_exits {
+    struct fs_state *returned[2], *thrown[2];
+};
+
+struct fs_frame {
+    struct fs_frame *caller;
+    uint32_t node, entry; /* `entry` is the function by which a user would know this path */
+    unsigned depth, optional_depth;
+    uint64_t name;
+    uint64_t site, after_call; /* of the call that it is making */
+    uint64_t last_step;        /* at which it is given up */
+    struct fs_value stack;     /* the stack pointer at its start */
+    bool is_main, is_given_up;
+    struct fs_exits exits;
+    struct fs_index spot_numbers;
+    struct fs_buffer spots, waiting;
+};
+
+struct fs_cache {
+    struct fs_state *memory;
+    struct fs_index fields; /* an offset and size in any object, to a capability plus 1 */
+    struct fs_index read, written;
+    bool is_studying;
+};
+
+struct fs_child {
+    uint32_t node, previous;
+};
+
+struct fs_outcome_of_call {
+    struct fs_value result;
+    bool returns, tests;
+};
+
+struct fs_walk {
+    struct fs_graph *graph;
+    struct fs_pursuit *pursuit;
+    struct fs_interpreter interpreter;
+    struct fs_flow flow;
+    struct fs_cache cache;
+    struct fs_arena scratch;
+    struct fs_mark *marks;
+    FS_ARRAY(struct fs_child) children;
+    fs_nodes entries, deferred;
+    struct fs_index symbol_numbers, named, outcome_numbers;
+    fs_strings symbols;
+    FS_ARRAY(struct fs_outcome_of_call) outcomes;
+    struct fs_frame *frame;
+    uint64_t steps, unfollowed_calls;
+    uint32_t failed_probe; /* the goal that a probe has just been refused, from 1 */
+    bool tested;           /* since the current entry was begun */
+    bool is_blind;         /* some of the program's own code was not followed */
+    bool names_only_new;   /* the current entry is named only for goals that have no other */
+};
+
+static inline bool fs_leads(const struct fs_walk *walk, uint32_t node) {
+    return walk->marks[node].flags & FS_LEADS;
+}
+
+/* walk.c. Runs the function in `frame`, whose exits the caller then owns. Takes the state. */
+void fs_run(struct fs_walk *walk, struct fs_frame *frame, struct fs_state *state, uint64_t address);
+/* Runs a function with unknown arguments. False if it had to be given up. */
+bool fs_run_entry(struct fs_walk *walk, uint32_t node, uint64_t worlds, uint64_t steps);
+void fs_add_exit(struct fs_walk *walk, struct fs_state *exits[2], struct fs_state *state);
+void fs_exits_destroy(struct fs_walk *walk, struct fs_exits *exits);
+void fs_note_test(struct fs_walk *walk, struct fs_state *state);
+
+/* calls.c. These take the state. */
+void fs_call(struct fs_walk *walk, struct fs_state *state, struct fs_value target,
+             struct fs_exits *exits);
+void fs_call_unfollowed(struct fs_walk *walk, struct fs_state *state, uint32_t node, unsigned marks,
+                        struct fs_exits *exits);
+/* Gives what the walk has lost sight of to whoever may call it. Returns marks as on_loss does. */
+unsigned fs_lose(struct fs_walk *walk, const struct fs_state *state, struct fs_value value,
+                 enum fs_escape escape);
+
+/* effects.c. Takes the state. */
+void fs_call_known(struct fs_walk *walk, struct fs_state *state, enum fs_call call,
+                   struct fs_exits *exits);
+void fs_write_properties(struct fs_walk *walk, struct fs_state *state, struct fs_value address);
+bool fs_looks_like_attribute_call(struct fs_walk *walk, const struct fs_state *state);
+#define FS_KEPT_PROPERTIES fs_unknown(0x4b505250, 0)
+enum { FS_MAJOR_OFFSET = 360, FS_MINOR_OFFSET = 364 };
+
+/* cache.c */
+void fs_cache_start(struct fs_walk *walk);
+void fs_cache_deinit(struct fs_walk *walk);
+bool fs_cache_recall(void *context, struct fs_value address, unsigned size, struct fs_value *value);
+void fs_cache_note_store(struct fs_walk *walk, const struct fs_state *state,
+                         struct fs_value address, unsigned size, struct fs_value value);
+
+/* entries.c */
+uint32_t fs_leading_node(const struct fs_walk *walk, uint64_t address);
+void fs_arrive(struct fs_walk *walk, const struct fs_state *state, uint32_t node);
+void fs_escape(struct fs_walk *walk, uint32_t node, enum fs_escape escape, bool is_sure);
+void fs_mark_beneath(struct fs_walk *walk, uint32_t node, unsigned flag);
+
+#endif
