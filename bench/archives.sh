@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Times wheels, tars, packages, images and a large folder beside the tools that merely read them.
-# The inputs that it makes (about 11 GB) are kept in $PACKED. Needs zip, isal, umoci and skopeo.
+# The inputs that it makes (about 13 GB) are kept in $PACKED. Needs the `bench` and `test` packages of
+# scripts/packages.txt.
 set -euo pipefail
 # shellcheck source=bench/common.sh
 source "$(dirname "$0")/common.sh"
@@ -24,6 +25,12 @@ made() {
     make_libraries_tgz() { tar -C "$CUDA_LIB" -chzf "$1" "${libraries[@]}"; }
     make_libraries_tzst() { igzip -dc <"$PACKED/libraries.tgz" | zstd -q -o "$1"; }
     make_curand_txz() { tar -C "$CUDA_LIB" -ch libcurand.so.10 | xz -1 -T1 >"$1"; }
+    make_curand_blocks() { xz -dc <"$PACKED/curand.txz" | xz -1 -T2 >"$1"; }
+    make_curand_tbz() { xz -dc <"$PACKED/curand.txz" | bzip2 >"$1"; }
+    make_libraries_frames() { igzip -dc <"$PACKED/libraries.tgz" | pzstd -q -c >"$1"; }
+    make_libraries_sqsh() {
+        igzip -dc <"$PACKED/libraries.tgz" | mksquashfs - "$1" -tar -quiet -no-progress
+    }
     make_tree_whl() { (cd "$PACKED/tree" && zip -qr "$1" .); }
     make_tree_tgz() { tar -C "$PACKED/tree" -czf "$1" .; }
     make_saved_tar() { skopeo --insecure-policy copy -q "oci:$PACKED/image:v" "docker-archive:$1"; }
@@ -50,7 +57,7 @@ made() {
 }
 
 for name in libraries.whl libraries.tgz libraries.tzst curand.txz tree tree.whl tree.tgz image \
-    saved.tar; do
+    saved.tar curand.blocks curand.tbz libraries.frames libraries.sqsh; do
     made "$name"
 done
 
@@ -74,6 +81,16 @@ peer "zstd -tq $PACKED/libraries.tzst"
 row "Five large libraries, zstd -t" - "$check $PACKED/libraries.tzst"
 peer "xz -t $PACKED/curand.txz"
 row "cuRAND, xz -t" - "$check $PACKED/curand.txz"
+
+heading "Formats that are decompressed on all cores, against their decompressors on one"
+peer "bzip2 -t $PACKED/curand.tbz"
+row "cuRAND, bzip2" 1.5 "$check $PACKED/curand.tbz"
+peer "xz -T1 -t $PACKED/curand.blocks"
+row "cuRAND, written by xz -T2" 1.5 "$check $PACKED/curand.blocks"
+peer "zstd -tq $PACKED/libraries.frames"
+row "Five large libraries, written by pzstd" - "$check $PACKED/libraries.frames"
+peer "igzip -t <$PACKED/libraries.tgz"
+row "Five large libraries, SquashFS against igzip -t" - "$check $PACKED/libraries.sqsh"
 
 image_bytes=$(stat -c %s "$PACKED/saved.tar")
 # The goal for memory leaves room for the largest cubin that the check opens.

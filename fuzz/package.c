@@ -1,4 +1,4 @@
-/* Zips, tars, cpio, RPM and Debian packages, and their compression. */
+/* Every kind of archive and package, and their compression. */
 #include "support.h"
 
 void fuzz(struct fs_arena *arena, struct fs_span input) {

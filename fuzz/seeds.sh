@@ -5,7 +5,9 @@ set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 cases=$root/corpus/cases
 fatscan=$(realpath "$1")
-mkdir -p "$2"/{fatbin,cubin,ptx,elf,coff,ar,package,image,targets,fleet,config,report,scan}
+for source in "$root"/fuzz/*.c; do
+    [[ $source == */support.c ]] || mkdir -p "$2/$(basename "$source" .c)"
+done
 seeds=$(realpath "$2")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -16,6 +18,8 @@ device_code() {
     "$fatscan" extract "$cases" -o images >/dev/null 2>&1 || (($? == 3))
     cp images/*.cubin "$seeds/cubin"
     cp images/*.ptx "$seeds/ptx"
+    gzip <"$cases/isa-6.4-sm_30.ptx" >"$seeds/gzipped/ptx"
+    printf '\177TileIR\0\15\4\0\0\0' >"$seeds/tile/empty"
 }
 
 # Objects and libraries with a fatbin and its wrapper, for other processors and for Windows.
@@ -90,28 +94,56 @@ packages() {
     dpkg-deb --root-owner-group -Znone -b tree "$out/x.deb" >/dev/null
     (
         cd tree
-        zip -qry - lib x-1.dist-info | cat >"$out/streamed.whl"
+        zip -qr - lib x-1.dist-info | cat >"$out/streamed.whl"
         zip -qry0 - lib x-1.dist-info >"$out/stored.whl"
         zip -qj -fz - "$out/tar.zstd" "$out/stored.whl" >"$out/nested.zip"
         find lib hard | cpio -o --quiet -H newc >"$out/x.cpio"
     )
-    # An RPM's lead, and two headers with no entries.
+    # An RPM's lead, a signature with no entries, and a header with a name and requirements.
     {
         printf '\xed\xab\xee\xdb\x03'
         head -c 91 /dev/zero
-        printf '\x8e\xad\xe8\x01\0\0\0\0\0\0\0\0\0\0\0\0%.0s' 1 2
+        printf '\x8e\xad\xe8\x01\0\0\0\0\0\0\0\0\0\0\0\0\x8e\xad\xe8\x01\0\0\0\0\0\0\0\2\0\0\0\4'
+        printf '\0\0\3\xe8\0\0\0\6\0\0\0\0\0\0\0\1\0\0\4\x19\0\0\0\x08\0\0\0\0\0\0\0\2a\0b\0'
         zstd <"$out/x.cpio"
     } >"$out/x.rpm"
 }
 
-# blob NAME: stores standard input in the layout, and prints its descriptor.
+rarer_archives() {
+    local out=$seeds/package wrap=$root/tests/support/wrap.py program=$seeds/elf/x86_64.so
+    lz4 <layer.tar >"$out/tar.lz4"
+    xz --format=lzma -0 <layer.tar >"$out/tar.lzma"
+    compress -f <layer.tar >"$out/tar.Z"
+    mkdir -p tree/.singularity.d/env
+    # shellcheck disable=SC2016
+    echo 'export LD_LIBRARY_PATH=/lib:"${LD_LIBRARY_PATH:-"/x"}"' >tree/.singularity.d/env/90.sh
+    cd tree
+    find lib hard | cpio -o --quiet -H odc >"$out/odc.cpio"
+    find lib hard | cpio -o --quiet -H bin >"$out/binary.cpio"
+    7z a -m0=copy -mhc=off ../x.7z lib >/dev/null
+    genisoimage -quiet -R -no-pad lib >"$out/x.iso"
+    mksquashfs . ../plain.sqsh -quiet -no-progress -nopad -b 4096 -noI -noD -noF
+    mksquashfs . ../gzip.sqsh -quiet -no-progress -nopad -b 4096
+    python3 "$wrap" sif ../plain.sqsh ../gzip.sqsh >"$out/x.sif"
+    python3 "$wrap" pyinstaller "$program" hard >"$out/pyinstaller"
+    cd ..
+    cp x.7z ./*.sqsh "$out"
+    printf '#!/bin/sh\nexit\n' | cat - "$out/tar.gzip" >"$out/script.run"
+    cat "$program" "$out/streamed.whl" >"$out/elf-and-zip"
+    cat "$seeds/coff/x86_64.exe" "$out/tar.gzip" >"$out/pe-and-tar"
+    cat "$out/tar.bzip2" <(seq 1000 | bzip2) >"$seeds/pieces/two-streams"
+    printf 'a few words %.0s' {1..20000} | bzip2 -1 >"$seeds/pieces/three-blocks"
+}
+
+# blob NAME: stores standard input in the layout, and prints its descriptor. The algorithm is one
+# whose digests are not checked, or no changed manifest would be read.
 blob() {
-    cat >"layout/blobs/sha256/$1"
-    echo "{\"digest\":\"sha256:$1\",\"size\":$(wc -c <"layout/blobs/sha256/$1")}"
+    cat >"layout/blobs/other/$1"
+    echo "{\"digest\":\"other:$1\",\"size\":$(wc -c <"layout/blobs/other/$1")}"
 }
 
 images() {
-    mkdir -p layout/blobs/sha256 upper/lib upper/etc
+    mkdir -p layout/blobs/other upper/lib upper/etc
     touch upper/lib/.wh.libx_cuda124.so upper/etc/.wh..wh..opq
     ln -s ../lib upper/lib64
     local low high config manifest
@@ -125,10 +157,14 @@ images() {
         >layout/index.json
     tar cf "$seeds/image/oci.tar" -b1 -C layout .
     mkdir docker
-    for name in 1 2 3; do cp "layout/blobs/sha256/$(printf %064d $name)" docker/$name; done
+    for name in 1 2 3; do cp "layout/blobs/other/$(printf %064d $name)" docker/$name; done
     echo '[{"Config":"3","RepoTags":["a:1"],"Layers":["1","2"]},{"Config":"3","Layers":["1"]}]' \
         >docker/manifest.json
     tar cf "$seeds/image/docker.tar" -b1 -C docker 1 2 3 manifest.json
+    cp -r layout/blobs/other skopeo
+    mv "skopeo/$(printf %064d 4)" skopeo/manifest.json
+    echo 'Directory Transport Version: 1.1' >skopeo/version
+    tar cf "$seeds/image/skopeo.tar" -b1 -C skopeo .
 }
 
 # texts TARGET TEXT...: one seed for each, with printf's escapes.
@@ -140,7 +176,20 @@ texts() {
     done
 }
 
+package_metadata() {
+    texts metadata '"a/x,y.so",sha256=0,1\r\n../../bin/a,,\n' 'ipc_hsm_70 sm_90a compute_120\0' \
+        'Name: a\nVersion: 1\nRequires-Dist: b (>=2)\nTag: py3-none-any\n\ntext' \
+        'Package: a\nDepends: b (>= 2),\n c | d\n' 'cuda-arch >=7.5,<10|12.*' \
+        '{"name":"a","files":["b"],"paths_data":{"paths":[]},"depends":["__cuda >=12.4"]}' \
+        '{"variants":{"a":{"nvidia":{"sm_arch":["86_real"],"cuda_version_lower_bound":["12"]}}}}' \
+        '{"backend":{"type":"cuda","archs":["9.0a","12.0+PTX"]}}'
+}
+
 typed_input() {
+    texts requirements '-i https://host/simple\n-r more.txt\na[b]==1 --hash=sha256:00 # c\n' \
+        'd @ file:///d-1-py3-none-any.whl\n' 't Saved a-1-py3-none-any.whl\n' \
+        't Found link http://h/a-1.0rc1%2Bx-py3-none-any.whl#sha256=0 (from p), version: 1\n' \
+        't ERROR: Could not find a version that satisfies the requirement a (from versions: 1, 2)\n'
     texts targets '6.1,sm_86;compute_90a,100f' '7.5 8.0 8.6+PTX\nR535\n12.4' '75-real;86-virtual\n12.2' \
         'T4@535.104.05,RTX 3090@553.62,ampere,p5.48xlarge' 'NVIDIA H100 80GB HBM3\n580\n13' \
         'Jetson AGX Orin\n12.6' 'Tesla K80,2xA100,15.0,all-major'
@@ -177,9 +226,16 @@ device_code
 host_files
 static_libraries
 packages
+rarer_archives
 images
+package_metadata
 typed_input
 saved_reports
 past_failures
 cp "$seeds"/{elf,coff,ar,image}/* "$seeds/package/stored.whl" "$seeds/scan"
 cp "$cases"/* "$seeds/scan"
+
+# The remaining targets read host files.
+for folder in "$seeds"/*; do
+    compgen -G "$folder/*" >/dev/null || cp "$seeds"/{elf,coff}/* "$folder"
+done

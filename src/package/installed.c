@@ -7,6 +7,7 @@
 #include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 void fs_installed_deinit(struct fs_installed *installed) {
@@ -33,7 +34,7 @@ void fs_installed_add_list(struct fs_installed *installed, const char *path) {
         !fs_map_add(&installed->known_lists, fs_span_of(real)))
         return;
     struct fs_file_list *list = FS_NEW(arena, struct fs_file_list, 1);
-    *list = (struct fs_file_list){real, fs_copy(arena, path), NULL};
+    *list = (struct fs_file_list){.path = real, .shown_path = fs_copy(arena, path)};
     *FS_PUSH(arena, installed->lists) = list;
 }
 
@@ -60,27 +61,35 @@ static bool is_new(struct fs_installed *installed, const char *path) {
 }
 
 /* Any folder may be huge, so it is listed only if its name, or a Python package in it, invites. */
-static void search_above(struct fs_installed *installed, const char *file) {
+static void search_above(struct fs_installed *installed, const char *file, struct fs_map *folders) {
     FS_AUTO_ARENA struct fs_arena scratch = {0};
     char *folder = fs_copy(&scratch, file);
+    bool holds_python = false;
     for (char *slash; (slash = strrchr(folder, '/'));) {
-        bool holds_python = exists(&scratch, folder, "__init__.py");
         *slash = '\0';
         if ((holds_python || fnmatch("*-packages", folder, 0) == 0) &&
             is_new(installed, fs_format(&scratch, "%s/*.dist-info", folder)))
             add_lists_in(installed, folder, "*.dist-info", "/RECORD");
-        if (!is_new(installed, folder))
+        if (!fs_map_add(folders, fs_span_of(folder)))
             return;
+        holds_python = exists(&scratch, folder, "__init__.py");
+        if (!is_new(installed, folder))
+            continue;
         add_lists_in(installed, fs_format(&scratch, "%s/conda-meta", folder), "*.json", "");
         if (exists(&scratch, folder, "info/index.json"))
             fs_installed_add_list(installed, fs_format(&scratch, "%s/info/files", folder));
     }
 }
 
-/* Reading this machine's thousands of lists takes longer than checking a small program. */
+/*
+ * Reading this machine's thousands of lists takes longer than checking a small program. dpkg dates
+ * a file as its archive does, in whole seconds, which tells it from one that was just built.
+ */
 static void search_system(struct fs_installed *installed, const char *file) {
     static const char lists[] = "/var/lib/dpkg/info";
-    if (fnmatch("/@(usr|opt|lib*|bin|sbin)/*", file, FNM_EXTMATCH) == 0 && is_new(installed, lists))
+    struct stat status;
+    if (fnmatch("/@(usr|opt|lib*|bin|sbin)/*", file, FNM_EXTMATCH) == 0 &&
+        stat(file, &status) == 0 && !status.st_mtim.tv_nsec && is_new(installed, lists))
         add_lists_in(installed, lists, "*.list", "");
 }
 
@@ -124,6 +133,7 @@ static void find_questions(struct fs_installed *installed, fs_disk_files files) 
 
 void fs_installed_find_owners(struct fs_installed *installed, fs_disk_files files) {
     FS_AUTO_ARENA struct fs_arena scratch = {0};
+    FS_AUTO_MAP struct fs_map folders = {0};
     struct fs_owner_search search = {
         .arena = installed->arena, .pool = installed->pool, .store = disk};
     FS_EACH(file, files) {
@@ -132,11 +142,16 @@ void fs_installed_find_owners(struct fs_installed *installed, fs_disk_files file
         if (file->place->named && realpath(path, target) && !strstr(path, "-packages/"))
             path = fs_copy(&scratch, target);
         *fs_map_slot(&search.places, fs_span_of(path)) = file->place;
-        search_above(installed, path);
+        search_above(installed, path, &folders);
         if (file->has_device_code)
             search_system(installed, path);
     }
-    search.lists = installed->lists;
+    /* A later search is for dependencies, which seldom lie where the inputs' packages do. */
+    FS_EACH(list, installed->lists) {
+        if (!(*list)->was_read || fs_map_get(&folders, fs_metadata_root((*list)->path)))
+            *FS_PUSH(&scratch, search.lists) = *list;
+        (*list)->was_read |= files.count > 0;
+    }
     if (files.count)
         fs_owners_find(&search);
     fs_map_deinit(&search.places);

@@ -123,14 +123,19 @@ static void list_line(struct listing *listing, enum fs_metadata_kind kind, struc
     }
 }
 
+struct fs_span fs_metadata_root(const char *path) {
+    struct fs_span root = fs_span_of(path);
+    for (int levels = fs_metadata_kind_of(path) == FS_METADATA_DPKG_LIST ? 5 : 2; levels; levels--)
+        root = before_last(root, '/');
+    return root;
+}
+
 void fs_metadata_each_file(struct fs_metadata_store store, const char *path,
                            void (*visit)(void *context, struct fs_span file), void *context) {
     FS_AUTO_ARENA struct fs_arena scratch = {0};
     enum fs_metadata_kind kind = fs_metadata_kind_of(path);
     struct fs_span text = store.read(store.context, path, &scratch);
-    struct listing listing = {.root = fs_span_of(path), .visit = visit, .context = context};
-    for (int levels = kind == FS_METADATA_DPKG_LIST ? 5 : 2; levels; levels--)
-        listing.root = before_last(listing.root, '/');
+    struct listing listing = {.root = fs_metadata_root(path), .visit = visit, .context = context};
     if (kind == FS_METADATA_CONDA_RECORD) {
         json_auto_t *record = fs_json_parse(text);
         const json_t *files = json_object_get(record, "files");

@@ -29,6 +29,9 @@ struct fs_metadata_store {
     const void *context;
 };
 
+/* The folder that the paths in a list start from, without a slash at its end. */
+struct fs_span fs_metadata_root(const char *path);
+
 /* Calls `visit` with the whole path of each file that the list at `path` names. */
 void fs_metadata_each_file(struct fs_metadata_store store, const char *path,
                            void (*visit)(void *context, struct fs_span file), void *context);

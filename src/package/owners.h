@@ -12,6 +12,7 @@ struct fs_file_list {
     const char *path;           /* in the store */
     const char *shown_path;     /* for reports */
     struct fs_package *package; /* NULL until it is found to own a file */
+    bool was_read;
 };
 typedef FS_ARRAY(struct fs_file_list *) fs_file_lists;
 

@@ -32,7 +32,8 @@ static struct fs_place *note_file(void *context, const char *name, struct fs_pla
     if (fs_metadata_lists_files(fs_metadata_kind_of(path))) {
         struct fs_file_list *list = FS_NEW(scratch, struct fs_file_list, 1);
         *list = (struct fs_file_list){
-            path, fs_format(scratch, "%s!%s", contents->node->contents->path, name), NULL};
+            .path = path,
+            .shown_path = fs_format(scratch, "%s!%s", contents->node->contents->path, name)};
         *FS_PUSH(scratch, contents->search.lists) = list;
     }
     if (fnmatch("/*.dist-info/*", path, FNM_PATHNAME) == 0) {

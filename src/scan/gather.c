@@ -178,7 +178,9 @@ struct fs_inventory fs_gather(struct fs_gathering *gathering, fs_strings paths) 
         else if (file->place->is_left_out && file->units.count)
             *FS_PUSH(arena, inventory.left_out) = file->place->path;
     }
-    fs_gather_owners(gathering, &inventory, 0);
+    /* Only verdicts and claims need owners, and reading an installer's lists takes time. */
+    if (options->studies_host || gathering->reads_only_metadata)
+        fs_gather_owners(gathering, &inventory, 0);
     return inventory;
 }
 

@@ -13,7 +13,9 @@ def pyinstaller(launcher: str, *names: str) -> bytes:
     for name, kind, content in members:
         stored = zlib.compress(content)
         text = name.encode() + bytes(16 - (18 + len(name)) % 16)
-        table += struct.pack("!IIIIBc", 18 + len(text), len(data), len(stored), len(content), 1, kind)
+        table += struct.pack(
+            "!IIIIBc", 18 + len(text), len(data), len(stored), len(content), 1, kind
+        )
         table += text
         data += stored
     magic = b"MEI\014\013\012\013\016"
