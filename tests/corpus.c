@@ -1,6 +1,6 @@
 /* Replays corpus/: what a GPU did with each case is what fatscan must predict. */
+#include "cuda/pick.h"
 #include "cuda/target.h"
-#include "judge/pick.h"
 #include "support/table.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "commands/plan.h"
 #include "base/text.h"
-#include "judge/pick.h"
+#include "cuda/pick.h"
 #include "support/command.h"
 
 static const char *planned(const char *arguments, int status) {

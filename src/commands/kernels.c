@@ -2,7 +2,9 @@
 
 #include "base/demangle.h"
 #include "base/map.h"
-#include "judge/pick.h"
+#include "cuda/link.h"
+#include "judge/check.h"
+#include "judge/support.h"
 
 #include <stdlib.h>
 
@@ -11,15 +13,14 @@ enum { NAMES_WORTH_SHARING = 500 };
 
 static void choose(const void *context, const struct fs_file *file, const struct fs_unit *unit,
                    bool *wanted) {
-    (void)file;
     const struct fs_catalog_query *query = context;
     FS_EACH(image, unit->images)
         wanted[image - unit->images.items] = fs_selects_image(&query->selection, &image->entry);
-    FS_EACH(target, query->request.targets) {
-        const struct fs_image *picked = fs_pick(unit, target->sm, &target->driver, false);
-        if (picked)
-            wanted[picked - unit->images.items] = true;
-    }
+    /* The support table must be the one that a strict check sees. */
+    struct fs_request strict = query->request;
+    strict.strict = true;
+    if (strict.targets.count)
+        fs_check_opening(&strict).choose(&strict, file, unit, wanted);
 }
 
 struct fs_opening fs_catalog_opening(const struct fs_catalog_query *query) {
@@ -105,16 +106,16 @@ static void add_to_archs(struct builder *builder, const struct fs_arch_total *pa
     add_to_total(&builder->catalog->total, part);
 }
 
-/* `loads` and `kernels` are the unit's. */
+/* `supports` is by target, and `kernels` are the unit's. */
 static void add_image(struct builder *builder, const struct fs_unit *unit,
-                      const struct fs_image *image, const struct fs_load *loads,
+                      const struct fs_image *image, const struct fs_support *const *supports,
                       struct fs_catalog_kernel **kernels) {
     const struct fs_entry *entry = &image->entry;
     struct fs_arch_total part = {.kind = entry->kind, .arch = entry->arch, .images = 1};
-    part.stored_size = entry->payload_offset - entry->offset + entry->stored_size;
+    part.stored_size = entry->header_size + entry->stored_size;
     bool unused = builder->query->request.targets.count;
     for (size_t i = 0; i < builder->query->request.targets.count; i++)
-        unused &= loads[i].image != image;
+        unused &= supports[i]->loads[unit->index].image != image;
     /* The driver may have a use for a kind that fatscan does not know. */
     part.unused_size = unused && entry->kind != FS_IMAGE_OTHER ? part.stored_size : 0;
 
@@ -134,10 +135,11 @@ static void add_image(struct builder *builder, const struct fs_unit *unit,
         add_to_archs(builder, &part);
 }
 
-static void deliver(const struct fs_load *load, size_t target, const struct fs_unit *unit,
+static void deliver(const struct fs_support *support, size_t target, const struct fs_unit *unit,
                     struct fs_catalog_kernel **kernels) {
     for (uint32_t i = 0; i < unit->kernels.count; i++) {
-        struct fs_delivery delivery = fs_delivery_of(load, i);
+        struct fs_delivery delivery = {fs_support_cell(support, unit, &unit->kernels.items[i]),
+                                       support->loads[unit->index].image};
         if (delivery.receipt > kernels[i]->deliveries[target].receipt)
             kernels[i]->deliveries[target] = delivery;
     }
@@ -170,13 +172,19 @@ static void add_file(struct builder *builder, const struct fs_file *file) {
                 builder->pending.count, name_kernel, builder);
 
     size_t targets = builder->query->request.targets.count;
-    const struct fs_load *loads = fs_file_loads(&scratch, &builder->query->request, file);
+    const struct fs_support **supports = FS_NEW(&scratch, const struct fs_support *, targets);
+    for (size_t i = 0; i < targets; i++) {
+        const struct fs_target *target = &builder->query->request.targets.items[i];
+        supports[i] =
+            fs_support_of(&scratch, (struct fs_site){file, fs_links_find(&scratch, file),
+                                                     target->sm, .driver = &target->driver});
+    }
     FS_EACH(unit, file->units) {
         FS_EACH(image, unit->images)
             if (fs_selects_image(&builder->query->selection, &image->entry))
-                add_image(builder, unit, image, loads, kernels[unit->index]);
+                add_image(builder, unit, image, supports, kernels[unit->index]);
         for (size_t i = 0; i < targets; i++)
-            deliver(loads++, i, unit, kernels[unit->index]);
+            deliver(supports[i], i, unit, kernels[unit->index]);
     }
     size_t before = builder->catalog->kernels.count;
     FS_EACH(kernel, builder->pending)

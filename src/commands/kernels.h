@@ -2,8 +2,8 @@
 #ifndef FS_COMMANDS_KERNELS_H
 #define FS_COMMANDS_KERNELS_H
 
-#include "commands/delivery.h"
 #include "commands/kernel_selection.h"
+#include "judge/report.h"
 #include "scan/scan.h"
 
 enum fs_kernel_order { FS_BY_SIZE, FS_BY_NAME, FS_BY_REGISTERS, FS_BY_SHARED, FS_BY_LOCAL };
@@ -13,6 +13,12 @@ struct fs_catalog_query {
     struct fs_request request; /* it may have no targets */
     enum fs_kernel_order order;
     size_t top; /* how many kernels and templates to show; 0 leaves that to the format */
+};
+
+/* What one target gets of a kernel. */
+struct fs_delivery {
+    enum fs_receipt receipt;
+    const struct fs_image *image; /* the picked one, or NULL */
 };
 
 struct fs_kernel_body {

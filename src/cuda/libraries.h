@@ -1,40 +1,43 @@
-/* What the names of libraries and kernels tell about their purpose. */
+/* The libraries whose ways fatscan knows, from data/libraries.tsv. */
 #ifndef FS_CUDA_LIBRARIES_H
 #define FS_CUDA_LIBRARIES_H
 
-#include "cuda/tables.h"
+#include "cuda/errors.h"
 
 enum fs_library_use {
-    FS_USE_GUARDED,    /* its host code never launches its stubs */
-    FS_USE_DISPATCHER, /* it also has units for only some GPUs, and chooses at run time */
-    FS_USE_OPTIONAL,   /* a guarded back end that its package can do without */
+    FS_USE_GUARDED,    /* it tests the GPU before most launches, in code that can be followed */
+    FS_USE_DISPATCHER, /* it looks its kernels up in tables, for the GPU that it finds */
     FS_USE_TOOL,       /* its device code is material to work with, not a program */
 };
 
 struct fs_library {
     const char *name;
-    const char *const *files;   /* globs for the bare name of a file, or of its soname: cublas */
-    const char *with_kernel;    /* for a common file name: text that one of its symbols must have */
-    const char *const *kernels; /* texts that mark its kernels where it is linked statically */
+    const char *const *files; /* globs for the bare name of a file, or of its soname: cublas */
+    /* Globs for a kernel's namespace or name, which mark it where it is linked statically. */
+    const char *const *kernels;
     enum fs_library_use use;
-    const char *const
-        *does_without; /* globs for libraries that it links, and calls only where they run */
+    /* Globs for libraries that it links, and calls only where they run. */
+    const char *const *does_without;
 };
 typedef FS_TABLE(struct fs_library) fs_library_table;
 extern const fs_library_table fs_libraries;
 
-/* The library that this name alone identifies, or NULL; `name` may be NULL. */
+/* The library that this name identifies, or NULL; `name` may be NULL. */
 const struct fs_library *fs_library_named(const char *name);
 
-/* Ignores with_kernel. */
-bool fs_library_has_file(const struct fs_library *library, const char *name);
+/* The library whose mark the kernel bears, or NULL. */
+const struct fs_library *fs_library_of_kernel(const char *symbol);
+
 bool fs_library_does_without(const struct fs_library *library, const char *name);
-bool fs_library_has_kernel(const struct fs_library *library, const char *symbol);
 
-/* The architecture that a kernel's symbol names, or 0. */
-int fs_kernel_named_sm(const char *symbol);
-
-/* A kernel that a library puts in, and that the program never launches. */
-bool fs_kernel_is_placeholder(const char *symbol);
+/* A release of a library that is known to fail on some GPUs, although its code loads there. */
+struct fs_known_failure {
+    const char *library;
+    fs_version first_release, last_release;
+    int first_sm, last_sm; /* the last is 0 where later GPUs fail too */
+    const char *symptom;
+};
+const struct fs_known_failure *fs_known_failure_find(const struct fs_library *library,
+                                                     fs_version release, int sm);
 
 #endif

@@ -15,12 +15,20 @@ static fs_version compiler_of(const struct fs_unit *unit, const struct fs_image 
     return writer ? writer->version : least;
 }
 
+fs_version fs_unit_compiler(const struct fs_unit *unit) {
+    fs_version newest = 0;
+    FS_EACH(image, unit->images) {
+        fs_version compiler = compiler_of(unit, image);
+        newest = FS_MAX(newest, compiler);
+    }
+    return newest;
+}
+
 fs_version fs_file_compiler(const struct fs_file *file) {
     fs_version newest = 0;
-    FS_EACH(unit, file->units)
-        FS_EACH(image, unit->images) {
-            fs_version compiler = compiler_of(unit, image);
-            newest = FS_MAX(newest, compiler);
-        }
+    FS_EACH(unit, file->units) {
+        fs_version compiler = fs_unit_compiler(unit);
+        newest = FS_MAX(newest, compiler);
+    }
     return newest;
 }

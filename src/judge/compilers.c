@@ -32,7 +32,7 @@ static void report(const struct fs_case *on, enum fit fit) {
     fs_version version = on->file->tool_version;
     const char *who =
         fs_format(arena, "%s is from CUDA %s", fs_file_name(on->file), FS_VERSION_TEXT(version));
-    struct fs_fact fact = {.rule = FS_RULE_BUNDLED_COMPILER, .severity = FS_SEVERITY_WARNING};
+    struct fs_statement fact = {.rule = FS_RULE_BUNDLED_COMPILER, .severity = FS_SEVERITY_WARNING};
     if (fit == FIT_TOO_OLD || fit == FIT_DROPPED_GPU) {
         fact.before = fs_format(arena, "%s, which %s ", who,
                                 fit == FIT_TOO_OLD ? "does not know" : "no longer compiles for");
@@ -88,11 +88,6 @@ static void judge_alternatives(struct fs_judge *judge, const struct compiler *co
     }
     if (best == FIT_GOOD || !fs_driver_supports(on.driver, on.target->sm))
         return;
-    /* Without device code, which of two versions the summary counted was arbitrary. */
-    enum fs_standing *standing =
-        &judge->report->files.items[on.file->index].results[target_index].standing;
-    if (*standing == FS_STANDING_ALTERNATIVE)
-        *standing = FS_STANDING_COUNTS;
     report(&on, best);
 }
 

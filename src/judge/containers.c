@@ -96,25 +96,27 @@ static const char *bases_text(struct fs_arena *arena, const struct fs_compat *co
     return fs_enumerate(arena, fs_numbers_texts(arena, compat->bases), BASES_SHOWN);
 }
 
-static struct fs_fact describe(struct fs_arena *arena, const struct fs_container *container,
-                               const struct pairing *pairing, enum outcome outcome) {
+static struct fs_statement describe(struct fs_arena *arena, const struct fs_container *container,
+                                    const struct pairing *pairing, enum outcome outcome) {
     const char *host = fs_driver_phrase(arena, &pairing->target->driver);
     const char *host_driver =
         fs_format(arena, "use driver %ld or later", branch_of(&pairing->compat));
     const char *remove = "remove the image's cuda-compat package";
     bool forced = container->driver->compat.use == FS_COMPAT_FORCED;
-    struct fs_fact fact = {.after = "",
-                           .fix = forced ? "take its folder out of the image's LD_LIBRARY_PATH "
-                                           "and ld.so.conf"
-                                         : fs_format(arena, "%s, or %s", host_driver, remove)};
+    struct fs_statement fact = {.after = "",
+                                .fix = forced
+                                           ? "take its folder out of the image's LD_LIBRARY_PATH "
+                                             "and ld.so.conf"
+                                           : fs_format(arena, "%s, or %s", host_driver, remove)};
     switch (outcome) {
     case OUTCOME_LIFTS:
-        return (struct fs_fact){.before = fs_format(arena, "lifts %s to CUDA %s on ", host,
-                                                    FS_VERSION_TEXT(pairing->compat.cuda)),
-                                .after = ""};
+        return (struct fs_statement){.before = fs_format(arena, "lifts %s to CUDA %s on ", host,
+                                                         FS_VERSION_TEXT(pairing->compat.cuda)),
+                                     .after = ""};
     case OUTCOME_PASSED_OVER:
-        return (struct fs_fact){.before = fs_format(arena, "is not used with %s on ", host),
-                                .after = fs_format(arena, "; it works with %s",
+        return (struct fs_statement){.before = fs_format(arena, "is not used with %s on ", host),
+                                     .after =
+                                         fs_format(arena, "; it works with %s",
                                                    bases_text(arena, &container->driver->compat))};
     case OUTCOME_UNSURE_OF_BASE:
         fact.before = fs_format(arena, "does not say whether it works with %s on ", host);
@@ -153,7 +155,7 @@ static void judge_driver(struct fs_judge *judge, const struct fs_container *cont
     pairing->in_effect = outcome == OUTCOME_LIFTS ? &pairing->compat : &pairing->target->driver;
     if (!container->driver || outcome == OUTCOME_IDLE)
         return;
-    struct fs_fact fact = describe(judge->arena, container, pairing, outcome);
+    struct fs_statement fact = describe(judge->arena, container, pairing, outcome);
     fact.rule = FS_RULE_COMPAT_DRIVER;
     fact.before = fs_format(judge->arena, "%s %s", container->driver->place->path, fact.before);
     fs_judge_add(judge, NULL, target, fact);
@@ -182,7 +184,7 @@ static void judge_requirements(struct fs_judge *judge, const struct fs_container
     bool fails = answer == FS_ANSWER_NO;
     bool is_valid = fs_requirement_is_valid(expression);
     fs_judge_add(judge, NULL, target,
-                 (struct fs_fact){
+                 (struct fs_statement){
                      .rule = FS_RULE_RUNTIME_TOO_NEW,
                      .severity = fails ? FS_SEVERITY_ERROR : FS_SEVERITY_WARNING,
                      .verdict = fails ? FS_VERDICT_FAILS : FS_VERDICT_NO_CODE,
@@ -260,13 +262,8 @@ const struct fs_driver *fs_driver_in_effect(const struct fs_judge *judge,
                      : &judge->request->targets.items[target].driver;
 }
 
-void fs_settle_container_floors(struct fs_judge *judge) {
-    FS_EACH(file, judge->report->files) {
-        const struct fs_container *container = judge->containers[file->file->index];
-        for (size_t i = 0; container && i < judge->request->targets.count; i++) {
-            size_t *oldest = &file->results[i].oldest_driver;
-            *oldest = container->pairings[i]
-                          .floors[FS_MIN(*oldest, judge->report->targets.items[i].drivers.count)];
-        }
-    }
+size_t fs_host_driver_floor(const struct fs_judge *judge, const struct fs_file *file, size_t target,
+                            size_t needed) {
+    const struct fs_container *container = judge->containers[file->index];
+    return container ? container->pairings[target].floors[needed] : needed;
 }

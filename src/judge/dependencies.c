@@ -40,14 +40,14 @@ static void report_absence(struct fs_judge *judge, const struct absence *absence
                           ? fs_format(arena, "%s needs", fs_file_name(absence->file))
                           : fs_format(arena, "%s and %s need", fs_file_name(absence->file),
                                       fs_counted(arena, absence->file_count - 1, "other file"));
-    fs_judge_add(
-        judge, absence->file, FS_ALL_TARGETS,
-        (struct fs_fact){.rule = FS_RULE_MISSING_DEPENDENCY,
-                         .severity = for_cuda ? FS_SEVERITY_WARNING : FS_SEVERITY_NOTE,
-                         .before = fs_format(arena, "%s %s, which %s not found or checked", who,
-                                             fs_enumerate(arena, absence->names, NAMES_SHOWN),
-                                             absence->names.count == 1 ? "was" : "were"),
-                         .fix = search_advice(absence->file)});
+    fs_judge_add(judge, absence->file, FS_ALL_TARGETS,
+                 (struct fs_statement){
+                     .rule = FS_RULE_MISSING_DEPENDENCY,
+                     .severity = for_cuda ? FS_SEVERITY_WARNING : FS_SEVERITY_NOTE,
+                     .before = fs_format(arena, "%s %s, which %s not found or checked", who,
+                                         fs_enumerate(arena, absence->names, NAMES_SHOWN),
+                                         absence->names.count == 1 ? "was" : "were"),
+                     .fix = search_advice(absence->file)});
 }
 
 /*
@@ -154,7 +154,7 @@ static void judge_runtimes(struct fs_judge *judge) {
         int old_major = FS_MAJOR(older->runtime.version);
         int new_major = FS_MAJOR(newer->runtime.version);
         fs_judge_add(judge, *file, FS_ALL_TARGETS,
-                     (struct fs_fact){
+                     (struct fs_statement){
                          .rule = FS_RULE_MIXED_RUNTIMES,
                          .severity = FS_SEVERITY_WARNING,
                          .before = fs_format(judge->arena,

@@ -1,54 +1,80 @@
-/* Facts that differ only in their target become one finding. */
-#include "cuda/reach.h"
-#include "judge/families.h"
+/* Observations that differ only in their target become one finding. */
+#include "judge/summary.h"
 
-enum { FEW_GPUS = 3, MOST_GPUS_NAMED = 12 };
+#include <stdlib.h>
+
+/* An observation as it will be told. */
+struct told {
+    const struct fs_observation *observation;
+    size_t order; /* of its statement's first observation */
+    enum fs_severity severity;
+    const struct fs_exemption *assumed;
+};
 
 /* In a survey, a GPU that the file was not built for is a row of the table and no finding. */
-static bool is_news_in_survey(const struct fs_judge *judge, const struct fs_fact *fact) {
-    if (fact->from_user_option || fact->undecided || !fact->after)
+static bool is_news_in_survey(const struct fs_judge *judge,
+                              const struct fs_observation *observation) {
+    const struct fs_statement *says = observation->says;
+    if (says->from_user_option || says->undecided || !says->names_gpus)
         return true;
-    if (fact->rule == FS_RULE_RUNTIME_TOO_NEW || fact->rule == FS_RULE_PTX_TOO_NEW ||
-        fact->rule == FS_RULE_COMPRESSION_TOO_NEW || fact->rule == FS_RULE_SASS_TOO_NEW)
-        return judge->request->targets.items[fact->target].driver.given;
-    return fact->rule == FS_RULE_DAMAGED || fact->rule == FS_RULE_PTX_INVALID ||
-           fact->rule == FS_RULE_KERNEL_MISSING || fact->rule == FS_RULE_STUB_KERNEL;
+    if (says->rule == FS_RULE_RUNTIME_TOO_NEW || says->rule == FS_RULE_PTX_TOO_NEW ||
+        says->rule == FS_RULE_COMPRESSION_TOO_NEW || says->rule == FS_RULE_SASS_TOO_NEW)
+        return judge->request->targets.items[observation->target].driver.given;
+    return says->rule == FS_RULE_DAMAGED || says->rule == FS_RULE_PTX_INVALID ||
+           says->rule == FS_RULE_KERNEL_MISSING || says->rule == FS_RULE_STUB_KERNEL;
 }
 
-/* Lowers a fact about a file that does not count. False if nothing is left to say. */
-static bool weigh(const struct fs_judge *judge, struct fs_fact *fact) {
-    if (judge->request->survey && !is_news_in_survey(judge, fact))
+/* Lowers an observation about a file that does not count. False if nothing is left to say. */
+static bool weigh(const struct fs_judge *judge, struct told *told) {
+    const struct fs_observation *observation = told->observation;
+    if (judge->request->survey && !is_news_in_survey(judge, observation))
         return false;
-    if (!fact->file || fact->undecided)
+    if (!observation->file || observation->says->undecided)
         return true;
-    enum fs_standing standing =
-        judge->report->files.items[fact->file->index].results[fact->target].standing;
-    if (standing == FS_STANDING_COUNTS)
+    const struct fs_result *result = fs_judge_result(judge, observation->file, observation->target);
+    if (result->standing == FS_STANDING_COUNTS)
         return true;
-    if (standing == FS_STANDING_OTHER_PLATFORM)
-        return fact->rule == FS_RULE_HOST_MISMATCH && fact->severity == FS_SEVERITY_WARNING;
-    if (fact->severity != FS_SEVERITY_ERROR)
+    if (result->standing == FS_STANDING_OTHER_PLATFORM)
+        return observation->says->rule == FS_RULE_HOST_MISMATCH &&
+               told->severity == FS_SEVERITY_WARNING;
+    if (told->severity != FS_SEVERITY_ERROR)
         return false;
-    bool optional = standing == FS_STANDING_OPTIONAL;
-    const char **end = fact->after ? &fact->after : &fact->before;
-    fact->severity = optional ? FS_SEVERITY_WARNING : FS_SEVERITY_NOTE;
-    *end = fs_format(judge->arena, "%s (%s)", *end,
-                     optional ? "an optional back end" : "another build is used instead");
+    bool is_module =
+        result->standing == FS_STANDING_OPTIONAL && !fs_file_is_bare_code(observation->file);
+    told->severity = is_module ? FS_SEVERITY_WARNING : FS_SEVERITY_NOTE;
+    told->assumed = result->set_aside_by;
     return true;
 }
 
-static int order_kinds(const struct fs_fact *a, const struct fs_fact *b) {
-    return FS_ORDER(b->severity, a->severity) ?: FS_ORDER(a->file ? a->file->index + 1 : 0, b->file ? b->file->index + 1 : 0) ?: FS_ORDER(a->rule, b->rule) ?: FS_ORDER((uintptr_t)a->ignored_by, (uintptr_t)b->ignored_by) ?: fs_text_order(a->before, b->before) ?: fs_text_order(a->after, b->after) ?: fs_text_order(a->fix, b->fix);
+static size_t file_order(const struct fs_observation *observation) {
+    return observation->file ? observation->file->index + 1 : 0;
 }
 
-static int order_facts(const void *left, const void *right) {
-    const struct fs_fact *a = left;
-    const struct fs_fact *b = right;
-    int order = order_kinds(a, b);
-    return order ? order : FS_ORDER(a->target, b->target);
+static int order_kinds(const struct told *a, const struct told *b) {
+    const int orders[] = {
+        FS_ORDER(b->severity, a->severity),
+        FS_ORDER(file_order(a->observation), file_order(b->observation)),
+        FS_ORDER(a->observation->says->rule, b->observation->says->rule),
+        FS_ORDER((uintptr_t)a->observation->ignored_by, (uintptr_t)b->observation->ignored_by),
+        FS_ORDER((uintptr_t)a->assumed, (uintptr_t)b->assumed),
+        FS_ORDER(a->order, b->order),
+    };
+    for (size_t i = 0; i < FS_COUNT(orders); i++)
+        if (orders[i])
+            return orders[i];
+    return 0;
 }
 
-/* A whole unit comes before its kernels. */
+static int order_told(const void *left, const void *right) {
+    const struct told *a = left;
+    const struct told *b = right;
+    return order_kinds(a, b) ?: FS_ORDER(a->observation, b->observation);
+}
+
+static int order_targets(const void *a, const void *b) {
+    return FS_ORDER(*(const size_t *)a, *(const size_t *)b);
+}
+
 static int order_subjects(const void *left, const void *right) {
     const struct fs_subject *a = left;
     const struct fs_subject *b = right;
@@ -57,113 +83,72 @@ static int order_subjects(const void *left, const void *right) {
     return FS_ORDER((uintptr_t)a->kernel, (uintptr_t)b->kernel);
 }
 
-static void drop_repeated_subjects(fs_subjects *subjects) {
-    FS_SORT(*subjects, order_subjects);
-    size_t kept = 0;
-    FS_EACH(subject, *subjects) {
-        const struct fs_subject *last = kept ? &subjects->items[kept - 1] : NULL;
-        if (!last || last->unit != subject->unit ||
-            (last->kernel && last->kernel != subject->kernel))
-            subjects->items[kept++] = *subject;
+/* Of one kernel's routes on several targets, the first that host code surely takes is kept. */
+static void add_subjects(struct fs_arena *arena, fs_subjects more, fs_subjects *subjects) {
+    size_t known = subjects->count;
+    FS_EACH(subject, more) {
+        struct fs_subject *same =
+            known ? bsearch(subject, subjects->items, known, sizeof *subject, order_subjects)
+                  : NULL;
+        if (same)
+            same->route = same->route ?: subject->route;
+        else
+            *FS_PUSH(arena, *subjects) = *subject;
     }
-    subjects->count = kept;
+    if (subjects->count > known)
+        FS_SORT(*subjects, order_subjects);
 }
 
-static void add_errors(struct fs_arena *arena, struct fs_finding *finding,
-                       const struct fs_fact *fact) {
-    for (size_t i = 0; i < FS_FACT_ERRORS && fact->errors[i]; i++) {
-        bool known = false;
-        FS_EACH(row, finding->cuda_errors)
-            known |= (*row)->error == fact->errors[i];
-        if (!known)
-            *FS_PUSH(arena, finding->cuda_errors) = fs_cuda_error_find(fact->errors[i]);
-    }
-}
-
-static const char *sass_fix(const struct fs_judge *judge, const struct fs_finding *finding,
-                            const char *otherwise) {
-    struct fs_arena *arena = judge->arena;
-    fs_strings flags = {0};
-    fs_strings ranges = {0};
-    fs_strings ranges_by_gpu = {0};
-    FS_EACH(target, finding->targets) {
-        int sm = judge->request->targets.items[*target].sm;
-        const char *range = fs_toolkit_range(arena, sm);
-        fs_strings_add_once(arena, &flags, fs_gencode_for(arena, sm));
-        fs_strings_add_once(arena, &ranges, range);
-        fs_strings_add_once(arena, &ranges_by_gpu,
-                            fs_format(arena, "%s: %s", FS_CAPABILITY_TEXT(sm), range));
-    }
-    bool is_foreign = finding->file && (finding->file->is_dependency || finding->file->library);
-    bool in_link = finding->rule == FS_RULE_DEVICE_LINK_FAILS && !is_foreign;
-    const char *step = fs_format(arena, "%s %s%s", is_foreign ? "use a build made with" : "add",
-                                 fs_join(arena, flags, " "),
-                                 in_link ? " to every -rdc compile and to the device link" : "");
-    if (otherwise)
-        return fs_format(arena, "%s, or %s", step, otherwise);
-    return fs_format(arena, "%s (%s)", step,
-                     fs_join(arena, ranges.count == 1 ? ranges : ranges_by_gpu, "; "));
-}
-
-static bool gates(const struct fs_request *request, const struct fs_fact *fact) {
-    if (fact->undecided || fact->ignored_by || (request->survey && !fact->from_user_option))
+static bool gates(const struct fs_request *request, const struct told *told) {
+    const struct fs_statement *says = told->observation->says;
+    if (says->undecided || told->observation->ignored_by ||
+        (request->survey && !says->from_user_option))
         return false;
-    return fact->severity == FS_SEVERITY_ERROR ||
-           (fact->severity == FS_SEVERITY_WARNING && request->fails_on_warning) ||
-           (fact->rule == FS_RULE_JIT && request->fails_on_jit);
+    return told->severity == FS_SEVERITY_ERROR ||
+           (told->severity == FS_SEVERITY_WARNING && request->fails_on_warning) ||
+           (says->rule == FS_RULE_JIT && request->fails_on_jit);
 }
 
-static struct fs_finding fold(const struct fs_judge *judge, const struct fs_fact *first,
-                              const struct fs_fact *end) {
-    struct fs_arena *arena = judge->arena;
-    struct fs_finding finding = {.rule = first->rule,
+static struct fs_finding fold(const struct fs_judge *judge, const struct told *first,
+                              const struct told *end) {
+    struct fs_finding finding = {.says = first->observation->says,
                                  .severity = first->severity,
                                  .gates = gates(judge->request, first),
-                                 .undecided = first->undecided,
-                                 .file = first->file,
-                                 .message = first->before,
-                                 .fix = first->fix,
-                                 .names_gpus = first->after != NULL,
-                                 .ignored_by = first->ignored_by};
-    fs_strings gpus = {0};
-    for (const struct fs_fact *fact = first; fact < end; fact++) {
-        if (fact == first || fact->target != fact[-1].target)
-            *FS_PUSH(arena, finding.targets) = fact->target;
-        int sm = judge->request->targets.items[fact->target].sm;
-        fs_strings_add_once(arena, &gpus, fs_copy(arena, FS_CAPABILITY_TEXT(sm)));
-        add_errors(arena, &finding, fact);
-        FS_EACH(subject, fact->subjects)
-            *FS_PUSH(arena, finding.subjects) = *subject;
+                                 .file = first->observation->file,
+                                 .assumed = first->assumed,
+                                 .ignored_by = first->observation->ignored_by};
+    FS_AUTO_MAP struct fs_map targets = {0};
+    for (const struct told *told = first; told < end; told++) {
+        if (fs_map_add(&targets, FS_KEY(told->observation->target)))
+            *FS_PUSH(judge->arena, finding.targets) = told->observation->target;
+        add_subjects(judge->arena, told->observation->subjects, &finding.subjects);
     }
-    drop_repeated_subjects(&finding.subjects);
-    if (first->severity == FS_SEVERITY_NOTE && gpus.count > FEW_GPUS &&
-        finding.targets.count == judge->request->targets.count) {
-        gpus.items[0] = fs_format(arena, "each of the %zu targets", finding.targets.count);
-        gpus.count = 1;
-    }
-    if (first->after)
-        finding.message = fs_format(arena, "%s%s%s", first->before,
-                                    fs_enumerate(arena, gpus, MOST_GPUS_NAMED), first->after);
-    if (first->sass_mends)
-        finding.fix = sass_fix(judge, &finding, first->fix);
+    FS_SORT(finding.targets, order_targets);
     return finding;
 }
 
-void fs_fold_facts(struct fs_judge *judge) {
-    size_t kept = 0;
-    FS_EACH(fact, judge->facts)
-        if (weigh(judge, fact))
-            judge->facts.items[kept++] = *fact;
-    judge->facts.count = kept;
-    FS_SORT(judge->facts, order_facts);
-    const struct fs_fact *facts = judge->facts.items;
-    for (size_t first = 0, end = 0; first < kept; first = end) {
-        while (end < kept && order_kinds(&facts[first], &facts[end]) == 0)
+void fs_fold_observations(struct fs_judge *judge) {
+    FS_AUTO_ARENA struct fs_arena scratch = {0};
+    FS_AUTO_MAP struct fs_map first_observations = {0};
+    struct told *all = FS_NEW(&scratch, struct told, judge->observations.count);
+    size_t count = 0;
+    FS_EACH(observation, judge->observations) {
+        void **first = fs_map_slot(&first_observations, FS_KEY(observation->says));
+        *first = *first ?: observation;
+        all[count] = (struct told){
+            observation, (size_t)((struct fs_observation *)*first - judge->observations.items),
+            observation->says->severity, observation->assumed};
+        count += weigh(judge, &all[count]);
+    }
+    fs_sort(all, count, sizeof *all, order_told);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && order_kinds(&all[first], &all[end]) == 0)
             end++;
+        const struct fs_observation *observation = all[first].observation;
         fs_findings *findings =
-            facts[first].ignored_by ? &judge->report->ignored : &judge->report->findings;
-        *FS_PUSH(judge->arena, *findings) = fold(judge, &facts[first], &facts[end]);
-        if (facts[first].file)
-            judge->report->files.items[facts[first].file->index].finding_count++;
+            observation->ignored_by ? &judge->report->ignored : &judge->report->findings;
+        *FS_PUSH(judge->arena, *findings) = fold(judge, &all[first], &all[end]);
+        if (observation->file)
+            judge->report->files.items[observation->file->index].finding_count++;
     }
 }

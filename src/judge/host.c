@@ -1,67 +1,26 @@
-/* host-mismatch: host code for the wrong processor or word size. */
-#include "base/map.h"
+#include "judge/host.h"
+
 #include "cuda/host_libraries.h"
-#include "judge/surroundings.h"
 
-enum { NAMES_SHOWN = 3, MACHINES = FS_MACHINE_OTHER + 1 };
+enum { MACHINES = FS_MACHINE_OTHER + 1 };
 
-/* Where a machine is demanded, and in whose words. */
+/* Where a machine is demanded, and by what. */
 struct demand {
     enum fs_machine machine;
-    const char *source; /* "--host is" */
+    enum fs_host_reason reason;
     size_t target;
-    bool from_user_option;
+    const char *target_name;
 };
 
-/* As MSVC's linker and its tools' prompts spell them. */
-static const char *msvc_name(enum fs_machine machine) {
-    static const char *const names[MACHINES] = {
-        [FS_MACHINE_X86_64] = "x64", [FS_MACHINE_AARCH64] = "ARM64", [FS_MACHINE_ARM] = "ARM"};
-    return names[machine] ? names[machine] : fs_machine_name(machine);
-}
-
-static const char *symptom(struct fs_arena *arena, const struct fs_host *host, enum fs_machine odd,
-                           enum fs_machine wanted, bool linking) {
-    if (linking && host->windows)
-        return fs_format(arena,
-                         "the linker will say: LNK1112: module machine type '%s' conflicts with "
-                         "target machine type '%s'",
-                         msvc_name(odd), msvc_name(wanted));
-    if (linking)
-        return "the linker will say that it is incompatible, or \"file in wrong format\"";
-    if (host->windows)
-        return "Windows will say: not a valid Win32 application (193)";
-    return host->kind == FS_FILE_EXECUTABLE ? "it will not start there"
-                                            : "the loader will refuse it";
-}
-
-static const char *rebuild_advice(struct fs_arena *arena, bool windows, enum fs_machine odd,
-                                  enum fs_machine wanted) {
-    const char *name = fs_machine_name(wanted);
-    if (odd == FS_MACHINE_X86_64 && wanted == FS_MACHINE_X86)
-        return "make the rest 64-bit too, or rebuild it with -m32 and an nvcc old enough to have "
-               "that";
-    if (windows)
-        return fs_format(arena,
-                         "rebuild it for %s: %sfrom the %s tools prompt, or with Visual Studio's "
-                         "platform set to %s",
-                         name, wanted == FS_MACHINE_X86_64 ? "nvcc -m64, " : "", msvc_name(wanted),
-                         msvc_name(wanted));
-    if (odd == FS_MACHINE_X86 && wanted == FS_MACHINE_X86_64)
-        return "rebuild it for x86_64 with nvcc -m64";
-    if (wanted == FS_MACHINE_AARCH64 || wanted == FS_MACHINE_X86_64)
-        return fs_format(arena,
-                         "rebuild it on %s, or cross-compile with nvcc -ccbin %s-linux-gnu-g++",
-                         name, name);
-    return fs_format(arena, "rebuild it for %s", name);
-}
-
-static struct fs_fact mismatch(const char *message, const char *fix) {
-    return (struct fs_fact){.rule = FS_RULE_HOST_MISMATCH,
-                            .severity = FS_SEVERITY_ERROR,
-                            .verdict = FS_VERDICT_FAILS,
-                            .before = message,
-                            .fix = fix};
+static struct fs_statement mismatch(enum fs_host_reason reason, enum fs_machine odd,
+                                    enum fs_machine wanted) {
+    return (struct fs_statement){.rule = FS_RULE_HOST_MISMATCH,
+                                 .severity = FS_SEVERITY_ERROR,
+                                 .verdict = FS_VERDICT_FAILS,
+                                 .topic = FS_TOPIC_HOST,
+                                 .reason = reason,
+                                 .from_user_option = reason == FS_HOST_DIFFERS_FROM_OPTION,
+                                 .machines = {odd, wanted}};
 }
 
 /* A tie goes to x86_64 or aarch64, since CUDA now builds for no others. */
@@ -88,28 +47,12 @@ static void judge_members(struct fs_judge *judge, const struct fs_file *file) {
     FS_EACH(member, file->members)
         if (member->machine != usual)
             *FS_PUSH(judge->arena, odd[member->machine]) = member->name;
-    for (enum fs_machine machine = 0; machine < (enum fs_machine)MACHINES; machine++)
-        if (odd[machine].count)
-            fs_judge_add(
-                judge, file, FS_ALL_TARGETS,
-                mismatch(fs_format(judge->arena, "%s holds %s for %s among %s objects; %s",
-                                   fs_file_name(file),
-                                   fs_enumerate(judge->arena, odd[machine], NAMES_SHOWN),
-                                   fs_machine_name(machine), fs_machine_name(usual),
-                                   symptom(judge->arena, &file->host, machine, usual, true)),
-                         rebuild_advice(judge->arena, file->host.windows, machine, usual)));
-}
-
-static struct fs_fact differs(struct fs_arena *arena, const struct fs_file *file,
-                              const struct demand *demand, bool linking) {
-    enum fs_machine machine = machine_of(file);
-    struct fs_fact fact = mismatch(
-        fs_format(arena, "%s is for %s, but %s %s; %s", fs_file_name(file),
-                  fs_machine_name(machine), demand->source, fs_machine_name(demand->machine),
-                  symptom(arena, &file->host, machine, demand->machine, linking)),
-        rebuild_advice(arena, file->host.windows, machine, demand->machine));
-    fact.from_user_option = demand->from_user_option;
-    return fact;
+    for (enum fs_machine machine = 0; machine < (enum fs_machine)MACHINES; machine++) {
+        struct fs_statement says = mismatch(FS_HOST_HAS_ODD_MEMBERS, machine, usual);
+        says.names = odd[machine];
+        if (says.names.count)
+            fs_judge_add(judge, file, FS_ALL_TARGETS, says);
+    }
 }
 
 /* Objects and archives that are named together are one link, with the libraries named beside them.
@@ -125,14 +68,17 @@ static void judge_link(struct fs_judge *judge) {
             counts[machine_of(*file)]++;
             has_objects |= fs_host_awaits_link(&(*file)->host);
         }
-    struct demand demand = {.machine = commonest(counts)};
+    enum fs_machine usual = commonest(counts);
+    const struct fs_file *example = NULL;
     FS_EACH(file, inputs)
-        if (!demand.source && machine_of(*file) == demand.machine)
-            demand.source =
-                fs_format(judge->arena, "it is linked with %s, which is for", fs_file_name(*file));
-    FS_EACH(file, inputs)
-        if (has_objects && machine_of(*file) != demand.machine)
-            fs_judge_add(judge, *file, FS_ALL_TARGETS, differs(judge->arena, *file, &demand, true));
+        if (!example && machine_of(*file) == usual)
+            example = *file;
+    FS_EACH(file, inputs) {
+        struct fs_statement says = mismatch(FS_HOST_DIFFERS_FROM_LINK, machine_of(*file), usual);
+        says.files[0] = example;
+        if (has_objects && machine_of(*file) != usual)
+            fs_judge_add(judge, *file, FS_ALL_TARGETS, says);
+    }
 }
 
 static bool matters(const struct fs_file *file) {
@@ -142,8 +88,7 @@ static bool matters(const struct fs_file *file) {
 static void set_aside(struct fs_judge *judge, const struct fs_file *file, size_t target) {
     for (size_t i = 0; i < judge->request->targets.count; i++)
         if (target == FS_ALL_TARGETS || target == i)
-            judge->report->files.items[file->index].results[i].standing =
-                FS_STANDING_OTHER_PLATFORM;
+            judge->notes[file->index][i].is_for_other_platform = true;
 }
 
 /*
@@ -165,13 +110,14 @@ static void judge_group(struct fs_judge *judge, struct fs_file *const *files, si
             set_aside(judge, file, demand->target);
             continue;
         }
-        struct fs_fact fact = differs(judge->arena, file, demand, fs_host_awaits_link(&file->host));
+        struct fs_statement says = mismatch(demand->reason, machine_of(file), demand->machine);
+        says.text = demand->target_name;
         if (fitting.root && !promised) {
-            fact.severity = FS_SEVERITY_WARNING;
-            fact.verdict = 0;
+            says.severity = FS_SEVERITY_WARNING;
+            says.verdict = 0;
             set_aside(judge, file, demand->target);
         }
-        fs_judge_add(judge, file, demand->target, fact);
+        fs_judge_add(judge, file, demand->target, says);
     }
 }
 
@@ -190,11 +136,8 @@ static void judge_32_bits(struct fs_judge *judge, struct fs_file *const *files, 
     for (size_t i = 0; i < count; i++) {
         if (!has_code_for(files[i], 32))
             continue;
-        struct fs_fact fact =
-            mismatch(fs_format(judge->arena, "%s is 32-bit, and CUDA runs only 64-bit programs on ",
-                               fs_file_name(files[i])),
-                     "rebuild it as 64-bit with nvcc -m64");
-        fact.after = "";
+        struct fs_statement says = mismatch(FS_HOST_IS_32_BIT, FS_MACHINE_NONE, FS_MACHINE_NONE);
+        says.names_gpus = true;
         for (size_t target = 0; target < judge->request->targets.count; target++) {
             const struct fs_architecture *row =
                 fs_architecture_find(judge->request->targets.items[target].sm);
@@ -203,20 +146,19 @@ static void judge_32_bits(struct fs_judge *judge, struct fs_file *const *files, 
             if (has_64_bits)
                 set_aside(judge, files[i], target);
             else
-                fs_judge_add(judge, files[i], target, fact);
+                fs_judge_add(judge, files[i], target, says);
         }
     }
 }
 
 static void judge_argument(struct fs_judge *judge, struct fs_file *const *files, size_t count) {
     const struct fs_request *request = judge->request;
-    struct demand host = {request->machine, "--host is", FS_ALL_TARGETS, true};
+    struct demand host = {request->machine, FS_HOST_DIFFERS_FROM_OPTION, .target = FS_ALL_TARGETS};
     if (host.machine)
         judge_group(judge, files, count, &host, false);
     for (size_t i = 0; !host.machine && i < request->targets.count; i++) {
         const struct fs_target *target = &request->targets.items[i];
-        struct demand model = {target->machine, fs_format(judge->arena, "%s is", target->name), i,
-                               false};
+        struct demand model = {target->machine, FS_HOST_DIFFERS_FROM_GPU, i, target->name};
         if (model.machine)
             judge_group(judge, files, count, &model, false);
     }
@@ -238,9 +180,10 @@ static void judge_trees(struct fs_judge *judge) {
     }
     FS_EACH(group, groups) {
         const struct fs_tree *tree = (*group)->items[0]->place->tree;
-        struct demand label = {
-            tree->machine, tree->is_container ? "the image's platform is" : "the wheel's tag says",
-            FS_ALL_TARGETS, false};
+        struct demand label = {tree->machine,
+                               tree->is_container ? FS_HOST_DIFFERS_FROM_CONTAINER
+                                                  : FS_HOST_DIFFERS_FROM_WHEEL,
+                               .target = FS_ALL_TARGETS};
         judge_group(judge, (*group)->items, (*group)->count, &label, !tree->is_container);
     }
 }
@@ -259,37 +202,48 @@ static unsigned device_bits(const struct fs_unit *unit) {
 }
 
 static void judge_bits(struct fs_judge *judge, const struct fs_file *file) {
-    struct fs_fact fact = mismatch(NULL, "rebuild host and device code together with nvcc -m64");
+    struct fs_statement says = mismatch(FS_HOST_MIXES_WORD_SIZES, FS_MACHINE_NONE, FS_MACHINE_NONE);
+    fs_subjects units = {0};
     FS_EACH(unit, file->units) {
         unsigned bits = device_bits(unit);
         if (unit->role == FS_ROLE_OTHER || !bits || !unit->host_bits || bits == unit->host_bits)
             continue;
-        if (!fact.before)
-            fact.before = fs_format(judge->arena, "%s has %u-bit host code but %u-bit device code",
-                                    fs_file_name(file), unit->host_bits, bits);
-        FS_PUSH(judge->arena, fact.subjects)->unit = unit;
+        says.numbers[0] = unit->host_bits;
+        says.numbers[1] = bits;
+        FS_PUSH(judge->arena, units)->unit = unit;
     }
-    if (fact.subjects.count) {
-        bool all = fact.subjects.count >= judge->report->files.items[file->index].unit_count;
-        fact.verdict = all ? FS_VERDICT_FAILS : FS_VERDICT_PARTIAL;
-        fs_judge_add(judge, file, FS_ALL_TARGETS, fact);
+    if (units.count < judge->report->files.items[file->index].unit_count)
+        says.verdict = FS_VERDICT_PARTIAL;
+    for (size_t target = 0; units.count && target < judge->request->targets.count; target++) {
+        struct fs_case on = fs_case_of(judge, file, target);
+        fs_case_add_about(&on, says, units, NULL);
     }
 }
 
 static void judge_needs(struct fs_judge *judge, const struct fs_file *file) {
-    struct fs_arena *arena = judge->arena;
     FS_EACH(need, file->needs) {
         if (!need->unfit)
             continue;
-        enum fs_machine odd = need->unfit->host.machine, own = file->host.machine;
-        fs_judge_add(judge, file, FS_ALL_TARGETS,
-                     mismatch(fs_format(arena, "%s is for %s, but needs %s, which is for %s; %s",
-                                        fs_file_name(file), fs_machine_name(own),
-                                        need->unfit->place->path, fs_machine_name(odd),
-                                        symptom(arena, &need->unfit->host, odd, own, false)),
-                              fs_format(arena, "ship the %s build of %s", fs_machine_name(own),
-                                        need->name)));
+        struct fs_statement says =
+            mismatch(FS_HOST_DIFFERS_FROM_NEED, need->unfit->host.machine, file->host.machine);
+        says.files[0] = need->unfit;
+        says.text = need->name;
+        fs_judge_add(judge, file, FS_ALL_TARGETS, says);
     }
+}
+
+/* A wheel's tag or conda's subdir names the system. `any` and `noarch` name none. */
+static void judge_system(struct fs_judge *judge, const struct fs_file *file) {
+    const struct fs_package *package = file->place->package;
+    if (!package || !package->platform || !matters(file) || !fs_host_is_linked(&file->host))
+        return;
+    bool is_for_windows = fs_span_starts(fs_span_of(package->platform), FS_LITERAL("win"));
+    if (file->host.windows ? !strstr(package->platform, "linux") : !is_for_windows)
+        return;
+    struct fs_statement says =
+        mismatch(FS_HOST_IS_FOR_OTHER_SYSTEM, FS_MACHINE_NONE, FS_MACHINE_NONE);
+    says.package = package;
+    fs_judge_add(judge, file, FS_ALL_TARGETS, says);
 }
 
 void fs_judge_hosts(struct fs_judge *judge) {
@@ -308,5 +262,6 @@ void fs_judge_hosts(struct fs_judge *judge) {
         judge_members(judge, files[i]);
         judge_bits(judge, files[i]);
         judge_needs(judge, files[i]);
+        judge_system(judge, files[i]);
     }
 }

@@ -1,30 +1,30 @@
-/* What rules work with. A rule states facts; like facts are folded into findings afterwards. */
+/* What rules work with. A rule makes observations, each about one file on one target. Ignore
+ * entries then mark some, the rest decide the verdicts, and observations that say the same fold
+ * into findings. */
 #ifndef FS_JUDGE_JUDGE_H
 #define FS_JUDGE_JUDGE_H
 
-#include "base/text.h"
+#include "base/map.h"
+#include "judge/profile.h"
 #include "judge/report.h"
 
-enum { FS_FACT_ERRORS = 2 };
 #define FS_ALL_TARGETS SIZE_MAX
 
-struct fs_fact {
-    enum fs_rule rule;
-    enum fs_severity severity;
-    enum fs_verdict verdict; /* the best that the file can now get; 0 changes nothing */
-    enum fs_cuda_error errors[FS_FACT_ERRORS];
-    /* The message is `before`, the GPUs, and `after`. Without `after` it names no GPUs. */
-    const char *before, *after;
-    bool sass_mends; /* the fix begins with the -gencode flags for the GPUs */
-    const char *fix;
-    bool from_user_option; /* it gates even when no target was given */
-    bool undecided;        /* fatscan could not tell */
-    fs_subjects subjects;
-
-    /* Filled in when the fact is added. */
-    const struct fs_file *file;
+struct fs_observation {
+    const struct fs_statement *says; /* equal statements share one pointer */
+    const struct fs_file *file;      /* NULL if it is about the target alone */
     size_t target;
-    const struct fs_ignore *ignored_by;
+    fs_subjects subjects;
+    const struct fs_exemption *assumed, *ignored_by;
+};
+typedef FS_ARRAY(struct fs_observation) fs_observations;
+
+/* What rules gather about one file on one target, beside their observations. */
+struct fs_file_notes {
+    struct fs_demand demand;
+    enum fs_verdict runs_as; /* native or jit, if any of its code loads */
+    bool is_for_other_platform;
+    bool is_not_judged; /* the target is declared by a package that has no use for the file */
 };
 
 struct fs_judge {
@@ -32,9 +32,14 @@ struct fs_judge {
     const struct fs_request *request;
     const struct fs_inventory *inventory;
     struct fs_report *report;
-    FS_ARRAY(struct fs_fact) facts;
-    bool *used_ignores;               /* one for each of the request's */
+    struct fs_profile *profiles;      /* by file */
+    struct fs_file_notes **notes;     /* by file, then by target */
     struct fs_container **containers; /* by file; NULL outside a container image */
+    fs_observations observations;
+    size_t
+        observations_ignored_to; /* those before this index have been held against ignore entries */
+    struct fs_map statements;
+    bool *used_ignores; /* one for each of the request's */
 };
 
 /* One file on one target. */
@@ -45,32 +50,31 @@ struct fs_case {
     const struct fs_target *target;
     size_t target_index;
     const struct fs_driver *driver; /* the one that loads this file's code */
-    struct fs_result *result;
 };
+struct fs_case fs_case_of(struct fs_judge *judge, const struct fs_file *file, size_t target);
 
 /* `file` may be NULL, and `target` FS_ALL_TARGETS. */
 void fs_judge_add(struct fs_judge *judge, const struct fs_file *file, size_t target,
-                  struct fs_fact fact);
-void fs_case_add(const struct fs_case *on, struct fs_fact fact);
+                  struct fs_statement statement);
+void fs_case_add(const struct fs_case *on, struct fs_statement statement);
 
-/* What code asks of a driver; 0 asks nothing. */
-struct fs_demand {
-    fs_version ptx, cuda, runtime;
-    bool zstd;
-};
-bool fs_driver_meets(const struct fs_driver *driver, struct fs_demand demand);
+/* The same about some kernels or units. `assumed` is what excuses them, or NULL. */
+void fs_case_add_about(const struct fs_case *on, struct fs_statement statement,
+                       fs_subjects subjects, const struct fs_exemption *assumed);
 
-/* The oldest driver for the case's GPU that meets the demand, or NULL. */
-const struct fs_driver *fs_case_driver_for(const struct fs_case *on, struct fs_demand demand);
-
-/* "use driver 550 or later", or NULL if no driver for the GPU would do. */
-const char *fs_case_driver_advice(const struct fs_case *on, struct fs_demand demand);
-
-/* Raise the case's oldest driver: to one that meets the demand, or past them all. */
+/* Raises the file's oldest driver to one that meets the demand. */
 void fs_case_require(const struct fs_case *on, struct fs_demand demand);
-void fs_case_rule_out_drivers(const struct fs_case *on);
 
-/* "driver 535", or "CUDA 12.6 on JetPack 6.1". */
+/* Says that some of the file's code runs, with the verdict native or jit. */
+void fs_case_runs_as(const struct fs_case *on, enum fs_verdict verdict);
+
+static inline struct fs_result *fs_judge_result(const struct fs_judge *judge,
+                                                const struct fs_file *file, size_t target) {
+    return &judge->report->files.items[file->index].results[target];
+}
+
+/* TEMPORARY: wording, which belongs in report/words.h. */
+const char *fs_case_driver_advice(const struct fs_case *on, struct fs_demand demand);
 const char *fs_driver_phrase(struct fs_arena *arena, const struct fs_driver *driver);
 
 #endif

@@ -1,25 +1,35 @@
-/* Decompression is most of a check's time, so an image is opened only when a rule will look in. */
+/*
+ * Decompression is most of a check's time, so an image is opened only if a verdict can depend on
+ * it. A property test holds that opening every image changes none.
+ */
+#include "cuda/kernel_names.h"
+#include "cuda/pick.h"
 #include "judge/check.h"
-#include "judge/pick.h"
-#include "judge/profile.h"
+#include "judge/code.h"
+#include "judge/stubs.h"
+#include "judge/support.h"
 
-static void choose_for_stubs(const struct fs_library *library, const struct fs_unit *unit,
-                             const struct fs_image *picked, int sm, bool *wanted) {
-    const struct fs_content *content = fs_image_content(picked);
-    bool has_stub = false;
-    bool may_have_stub = false;
-    for (size_t i = 0; content && !has_stub && i < content->definitions.count; i++) {
-        const struct fs_definition *definition = &content->definitions.items[i];
-        may_have_stub |= definition->body.stub_past_check != FS_STUB_NONE;
-        has_stub = definition->body.stub &&
-                   !fs_kernel_is_placeholder(unit->kernels.items[definition->kernel].symbol);
-    }
-    if (!has_stub && !may_have_stub)
+/* Stubs are excused in the table's libraries, as long as the image has some real kernel. */
+static void choose_for_stubs(const struct fs_library *library, const struct fs_site *site,
+                             const struct fs_load *load, bool *wanted) {
+    const struct fs_unit *unit = load->unit;
+    const struct fs_content *content = fs_image_content(load->image);
+    if (!content || (library && fs_load_gives_kernels(load)))
         return;
-    /* Outside the table's libraries it also matters whether the kernel is empty everywhere. */
-    bool wants_all = has_stub && !library;
+    FS_AUTO_STUB_STUDY struct fs_stub_study study = {.site = site, .load = load};
+    bool wants_better = false;
+    bool wants_all = false;
+    for (size_t i = 0; !wants_all && i < content->definitions.count; i++) {
+        const struct fs_definition *definition = &content->definitions.items[i];
+        if ((!definition->body.stub && !definition->body.stub_past_check) ||
+            fs_kernel_is_probe(unit->kernels.items[definition->kernel].symbol))
+            continue;
+        wants_better = !library;
+        wants_all = definition->body.stub && fs_stub_may_be_meant(&study, definition);
+    }
     FS_EACH(other, unit->images)
-        wanted[other - unit->images.items] |= wants_all || fs_could_do_better(picked, other, sm);
+        wanted[other - unit->images.items] |=
+            wants_all || (wants_better && fs_could_do_better(load->image, other, site->sm));
 }
 
 /* The reference is sought one image a round, and each round looks at them all. */
@@ -31,38 +41,58 @@ static bool has_taken_many_rounds(const struct fs_unit *unit) {
     return fruitless >= MANY;
 }
 
+/* A sample is enough, since a miss only opens more. */
+static bool has_sass_in_data(const struct fs_file *file, const struct fs_target *target) {
+    enum { SAMPLES = 256 };
+    for (size_t i = 0; i < file->units.count; i += file->units.count / SAMPLES + 1) {
+        const struct fs_unit *unit = &file->units.items[i];
+        const struct fs_image *picked = fs_pick(unit, target->sm, &target->driver, false);
+        if (unit->role == FS_ROLE_OTHER && picked && picked->entry.kind == FS_IMAGE_SASS)
+            return true;
+    }
+    return false;
+}
+
+static bool has_registered_variables(const struct fs_unit *unit) {
+    return fs_unit_registration(unit) && unit->registration->variables.count;
+}
+
 static void choose(const void *context, const struct fs_file *file, const struct fs_unit *unit,
                    bool *wanted) {
     const struct fs_request *request = context;
-    bool is_unit = unit->role != FS_ROLE_OTHER;
-    bool is_strict = request->strict && !file->is_dependency;
-    const struct fs_library *library = file->library;
-    /* Beside units, a known library's other code is only listed. One unit may be the link's empty
-     * one. */
-    if (library && !is_unit && (library->use == FS_USE_TOOL || file->registered_units > 1))
+    const struct fs_library *library = fs_is_strict_for(request, file) ? NULL : file->library;
+    /* While a stream arrives, the file has no units yet, and their roles are not known. */
+    bool is_early = !file->units.count;
+    bool is_data = unit->role == FS_ROLE_OTHER;
+    if (library && is_data && (library->use == FS_USE_TOOL || file->registered_units > 1))
         return;
-    /* While a stream arrives, its kind and its units' roles are unknown. */
-    bool needs_names = is_unit || (file->host.kind != FS_FILE_DATA && !library);
-    /* Any image of a link's input may have gone into the link, or have a body that it lacks. */
-    bool needs_all = is_unit && !library && (is_strict || unit->role == FS_ROLE_RELOCATABLE);
-    if (needs_all || (needs_names && has_taken_many_rounds(unit))) {
+    /* Without a registration, a unit's kernels are those of all its images. */
+    bool lacks_names = !is_early && !fs_unit_registration(unit) && !(library && is_data);
+    if (lacks_names && ((!is_data && !library) || has_taken_many_rounds(unit))) {
         fs_choose_all(context, file, unit, wanted);
         return;
     }
-    const struct fs_image *reference = needs_names ? fs_reference_image(unit) : NULL;
+    const struct fs_image *reference = lacks_names ? fs_reference_image(unit) : NULL;
     if (reference)
         wanted[reference - unit->images.items] = true;
     FS_EACH(target, request->targets) {
-        const struct fs_image *picked = fs_pick(unit, target->sm, &target->driver, false);
-        /* cuFFT keeps thousands of PTX texts as material, beside the SASS that decides. */
-        if (!picked || (library && !is_unit && picked->entry.kind == FS_IMAGE_PTX))
+        const struct fs_site site = {.file = file, .sm = target->sm, .driver = &target->driver};
+        const struct fs_load load = {.unit = unit,
+                                     .image = fs_pick(unit, target->sm, &target->driver, false),
+                                     .matters = true};
+        /* Only an image tells whether variables are managed, which changes the error. */
+        if (!load.image && !library && has_registered_variables(unit) && fs_reference_image(unit))
+            wanted[fs_reference_image(unit) - unit->images.items] = true;
+        if (!load.image || (library && is_data && load.image->entry.kind == FS_IMAGE_PTX &&
+                            (is_early || has_sass_in_data(file, target))))
             continue;
-        wanted[picked - unit->images.items] = true;
-        if (is_unit && unit->images.count > 1)
-            choose_for_stubs(library, unit, picked, target->sm, wanted);
+        wanted[load.image - unit->images.items] = true;
+        if (!is_early && unit->images.count > 1)
+            choose_for_stubs(library, &site, &load, wanted);
     }
 }
 
 struct fs_opening fs_check_opening(const struct fs_request *request) {
-    return (struct fs_opening){.choose = choose, .context = request};
+    return (struct fs_opening){
+        .choose = choose, .find_gaps = fs_gaps_to_follow, .context = request};
 }

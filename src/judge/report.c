@@ -1,6 +1,6 @@
 #include "judge/report.h"
 
-#include "cuda/libraries.h"
+#include "base/map.h"
 
 const char *fs_outcome_name(enum fs_outcome outcome) {
     static const char *const names[] = {"pass", "fail", "undecided"};
@@ -16,7 +16,7 @@ bool fs_file_is_reported(const struct fs_file_report *file) {
 }
 
 bool fs_finding_leaves_doubt(const struct fs_finding *finding) {
-    return (finding->undecided || finding->rule == FS_RULE_DAMAGED) &&
+    return (finding->says->undecided || finding->says->rule == FS_RULE_DAMAGED) &&
            finding->severity == FS_SEVERITY_ERROR;
 }
 
@@ -29,12 +29,27 @@ size_t fs_finding_unit_count(const struct fs_finding *finding) {
 
 fs_strings fs_finding_symbols(struct fs_arena *arena, const struct fs_finding *finding) {
     fs_strings symbols = {0};
-    FS_EACH(subject, finding->subjects) {
-        const struct fs_kernel *kernels = subject->kernel ?: subject->unit->kernels.items;
-        size_t count = subject->kernel ? 1 : subject->unit->kernels.count;
-        for (size_t i = 0; i < count; i++)
-            if (!fs_kernel_is_placeholder(kernels[i].symbol))
-                *FS_PUSH(arena, symbols) = kernels[i].symbol;
-    }
+    FS_EACH(subject, finding->subjects)
+        if (subject->kernel)
+            *FS_PUSH(arena, symbols) = subject->kernel->symbol;
     return symbols;
+}
+
+static int order_texts(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+fs_strings fs_finding_functions(struct fs_arena *arena, const struct fs_finding *finding) {
+    FS_AUTO_MAP struct fs_map routes = {0};
+    FS_AUTO_MAP struct fs_map seen = {0};
+    fs_strings functions = {0};
+    FS_EACH(subject, finding->subjects) {
+        if (!subject->route || !fs_map_add(&routes, FS_KEY(subject->route)))
+            continue;
+        FS_EACH(entry, subject->route->entries)
+            if (fs_map_add(&seen, fs_span_of(*entry)))
+                *FS_PUSH(arena, functions) = *entry;
+    }
+    FS_SORT(functions, order_texts);
+    return functions;
 }

@@ -11,11 +11,11 @@ void fs_judge_containers(struct fs_judge *judge);
 const struct fs_driver *fs_driver_in_effect(const struct fs_judge *judge,
                                             const struct fs_file *file, size_t target);
 
-/* After the files, and before the summary. */
-void fs_judge_hosts(struct fs_judge *judge);
-void fs_settle_container_floors(struct fs_judge *judge);
+/* The host's oldest driver that gives the file the one that it needs, both as indexes. */
+size_t fs_host_driver_floor(const struct fs_judge *judge, const struct fs_file *file, size_t target,
+                            size_t needed);
 
-/* After the summary: warnings, which need to know what counts. */
+/* Once it is known which files count. */
 void fs_judge_dependencies(struct fs_judge *judge);
 void fs_judge_compilers(struct fs_judge *judge);
 

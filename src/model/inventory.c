@@ -45,6 +45,41 @@ const struct fs_body *fs_content_body(const struct fs_content *content, uint32_t
     return definition ? &definition->body : NULL;
 }
 
+const struct fs_registration *fs_unit_registration(const struct fs_unit *unit) {
+    return unit->role == FS_ROLE_UNIT ? unit->registration : NULL;
+}
+
+bool fs_unit_has_content(const struct fs_unit *unit) {
+    const struct fs_registration *registration = fs_unit_registration(unit);
+    if (registration)
+        return registration->kernels.count || registration->variables.count;
+    FS_EACH(image, unit->images) {
+        const struct fs_content *content = fs_image_content(image);
+        if (content ? !fs_image_is_known_empty(image)
+                    : image->entry.kind != FS_IMAGE_OTHER || !image->entry.relocatable)
+            return true;
+    }
+    return !unit->images.count;
+}
+
+const struct fs_module *fs_unit_module_with_variables(const struct fs_unit *unit) {
+    const struct fs_module *found = NULL;
+    FS_EACH(image, unit->images) {
+        const struct fs_content *content = fs_image_content(image);
+        if (content && content->module.has_variables && !(found && found->has_managed))
+            found = &content->module;
+    }
+    return found;
+}
+
+uint64_t fs_unit_sass_majors(const struct fs_unit *unit) {
+    uint64_t majors = 0;
+    FS_EACH(image, unit->images)
+        if (image->entry.kind == FS_IMAGE_SASS)
+            majors |= UINT64_C(1) << FS_MIN(FS_SM_MAJOR(image->entry.arch.sm), 63);
+    return majors;
+}
+
 const char *fs_unit_source(const struct fs_unit *unit) {
     FS_EACH(image, unit->images)
         if (image->entry.identifier)

@@ -17,7 +17,7 @@ struct fs_problem {
 
 struct fs_kernel {
     const char *symbol;
-    bool named_by_host; /* looked up only for a kernel that some opened image lacks */
+    bool named_by_host; /* without a registration, known only if some opened image lacks it */
 };
 
 /* A kernel's body in one image. */
@@ -56,7 +56,7 @@ struct fs_unit {
     bool bare;   /* no container */
     bool broken; /* damage may hide more images; the file's problems tell of it */
     FS_ARRAY(struct fs_image) images;
-    FS_ARRAY(struct fs_kernel) kernels;         /* of all opened images */
+    FS_ARRAY(struct fs_kernel) kernels;         /* of all opened images, and of the registration */
     const struct fs_registration *registration; /* NULL where start-up code was not understood */
 };
 
@@ -107,6 +107,12 @@ struct fs_inventory {
 /* The last part of the path. */
 const char *fs_file_name(const struct fs_file *file);
 
+/* A cubin, PTX text or fatbin that is a file of its own. */
+static inline bool fs_file_is_bare_code(const struct fs_file *file) {
+    enum fs_file_kind kind = file->host.kind;
+    return kind == FS_FILE_CUBIN || kind == FS_FILE_PTX || kind == FS_FILE_FATBIN;
+}
+
 /* SASS, PTX and Tile IR, unless obfuscated. */
 bool fs_image_can_open(const struct fs_image *image);
 
@@ -124,6 +130,21 @@ bool fs_image_is_known_empty(const struct fs_image *image);
 
 /* NULL if the image does not define that kernel. */
 const struct fs_body *fs_content_body(const struct fs_content *content, uint32_t kernel);
+
+/*
+ * Whether the program can use anything in the unit. It cannot if start-up code registers nothing
+ * for it, or if each image was opened and has no kernel or variable.
+ */
+bool fs_unit_has_content(const struct fs_unit *unit);
+
+/* An opened image's module that defines variables, a managed one if any does; or NULL. */
+const struct fs_module *fs_unit_module_with_variables(const struct fs_unit *unit);
+
+/* What start-up code registers for a unit that loads by itself; NULL if that is not known. */
+const struct fs_registration *fs_unit_registration(const struct fs_unit *unit);
+
+/* A bit for each major version that the unit has SASS for. */
+uint64_t fs_unit_sass_majors(const struct fs_unit *unit);
 
 /* The source file's name where the binary tells it, else NULL. */
 const char *fs_unit_source(const struct fs_unit *unit);

@@ -2,6 +2,7 @@
 #include "report/check.h"
 #include "report/ignores.h"
 #include "report/phrases.h"
+#include "report/words.h"
 
 static void add_encoded(struct fs_page *page, const char *text, const char *signs) {
     for (text = fs_printable(page->arena, text); *text; text++)
@@ -31,8 +32,8 @@ static void print_finding(struct fs_page *page, const struct fs_report *report,
     static const char *const levels[] = {"notice", "warning", "error"};
     const struct fs_place *place = finding->file ? finding->file->place : NULL;
     begin_command(page, finding->gates ? "error" : levels[finding->severity],
-                  fs_format(page->arena, "fatscan %s", fs_rule_name(finding->rule)),
-                  place ? place->path : NULL, 0, finding->message);
+                  fs_format(page->arena, "fatscan %s", fs_rule_name(finding->says->rule)),
+                  place ? place->path : NULL, 0, fs_finding_message(page->arena, report, finding));
     fs_strings lines = fs_finding_lines(page->arena, report, finding, page->width);
     FS_EACH(line, lines) {
         fs_page_markup(page, "%0A");

@@ -3,6 +3,7 @@
 #include "report/check.h"
 #include "report/ignores.h"
 #include "report/phrases.h"
+#include "report/words.h"
 #include "report/xml.h"
 
 /* An environment has hundreds of thousands of kernels; only -v writes them all. */
@@ -75,7 +76,8 @@ static void print_finding(const struct view *view, const struct fs_finding *find
     struct fs_page *page = view->page;
     fs_page_xml(page, "<div class=\"finding %s\"><p><b>%s</b> %s</p><dl>",
                 finding->ignored_by ? "ignored" : fs_severity_name(finding->severity),
-                fs_finding_tag(page->arena, finding), finding->message);
+                fs_finding_tag(page->arena, finding),
+                fs_finding_message(page->arena, view->report, finding));
     /* The units and kernels follow in full. */
     struct fs_finding brief = *finding;
     brief.subjects.count = 0;

@@ -5,6 +5,7 @@
 #include "report/ignores.h"
 #include "report/json.h"
 #include "report/phrases.h"
+#include "report/words.h"
 
 /* A note on a large library can be about tens of thousands of healthy kernels. */
 enum { MOST_KERNELS_OF_NOTE = 100 };
@@ -100,7 +101,7 @@ static json_t *kernels_json(fs_strings symbols, size_t most) {
     return kernels;
 }
 
-static json_t *entry_json(const struct fs_ignore *entry) {
+static json_t *entry_json(const struct fs_exemption *entry) {
     return entry ? json_pack("{sI so}", "line", (json_int_t)entry->line, "reason",
                              fs_json_text(entry->reason))
                  : json_null();
@@ -112,21 +113,23 @@ static json_t *finding_json(const struct fs_page *page, const struct fs_report *
     FS_EACH(target, finding->targets)
         json_array_append_new(targets, json_integer((json_int_t)*target));
     json_t *errors = json_array();
-    FS_EACH(row, finding->cuda_errors)
-        json_array_append_new(errors, json_integer((*row)->code));
+    for (size_t i = 0; i < FS_STATEMENT_ERRORS && finding->says->errors[i]; i++)
+        json_array_append_new(errors,
+                              json_integer(fs_cuda_error_find(finding->says->errors[i])->code));
     fs_strings symbols = fs_finding_symbols(page->arena, finding);
     bool is_cut = finding->severity == FS_SEVERITY_NOTE && !page->verbose;
     size_t most = is_cut ? MOST_KERNELS_OF_NOTE : SIZE_MAX;
     return json_pack(
-        "{ss ss sb so so so so so sI so sI so so so}", "rule", fs_rule_name(finding->rule),
+        "{ss ss sb so so so so so sI so sI so so so}", "rule", fs_rule_name(finding->says->rule),
         "severity", fs_severity_name(finding->severity), "gates", finding->gates, "path",
         fs_json_text(finding->file ? finding->file->place->path : NULL), "targets", targets,
-        "cuda_errors", errors, "message", fs_json_text(finding->message), "fix",
-        fs_json_text(finding->fix), "unit_count", (json_int_t)fs_finding_unit_count(finding),
-        "units", units_json(finding, most), "kernel_count", (json_int_t)symbols.count, "kernels",
-        kernels_json(symbols, most), "ignore_entry",
-        fs_json_text(fs_ignore_entry_for(page->arena, report, finding)), "ignored_by",
-        entry_json(finding->ignored_by));
+        "cuda_errors", errors, "message",
+        fs_json_text(fs_finding_message(page->arena, report, finding)), "fix",
+        fs_json_text(fs_finding_fix(page->arena, report, finding)), "unit_count",
+        (json_int_t)fs_finding_unit_count(finding), "units", units_json(finding, most),
+        "kernel_count", (json_int_t)symbols.count, "kernels", kernels_json(symbols, most),
+        "ignore_entry", fs_json_text(fs_ignore_entry_for(page->arena, report, finding)),
+        "ignored_by", entry_json(finding->ignored_by));
 }
 
 void fs_check_json_fields(struct fs_page *page, const struct fs_report *report) {
@@ -154,7 +157,7 @@ void fs_check_json_fields(struct fs_page *page, const struct fs_report *report) 
     FS_EACH(entry, report->idle_ignores)
         fs_json_item(page, entry_json(*entry));
     fs_json_end_array(page);
-    fs_json_field(page, "remarks", fs_json_texts(report->remarks));
+    fs_json_field(page, "remarks", fs_json_texts(fs_request_remarks(page->arena, report)));
     fs_json_errors(page, &report->inventory);
 }
 

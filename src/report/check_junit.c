@@ -2,6 +2,7 @@
 #include "report/check.h"
 #include "report/ignores.h"
 #include "report/phrases.h"
+#include "report/words.h"
 #include "report/xml.h"
 
 /* Ascending, so that a case has the highest of its findings'. */
@@ -45,8 +46,8 @@ static enum state state_of(const struct fs_finding *finding) {
 static void add_finding(const struct suites *suites, const struct fs_finding *finding) {
     struct fs_page *page = suites->page;
     fs_strings *text = FS_NEW(page->arena, fs_strings, 1);
-    const char *headline =
-        fs_format(page->arena, "%s %s", fs_finding_tag(page->arena, finding), finding->message);
+    const char *headline = fs_format(page->arena, "%s %s", fs_finding_tag(page->arena, finding),
+                                     fs_finding_message(page->arena, suites->report, finding));
     *FS_PUSH(page->arena, *text) = headline;
     fs_strings lines = fs_finding_lines(page->arena, suites->report, finding, page->width);
     FS_EACH(line, lines)
@@ -54,8 +55,9 @@ static void add_finding(const struct suites *suites, const struct fs_finding *fi
     FS_EACH(target, finding->targets) {
         struct test_case *test = case_of(suites, *target, finding->file);
         *FS_PUSH(page->arena, test->texts) = text;
-        raise_state(test, state_of(finding), fs_rule_name(finding->rule),
-                    finding->ignored_by ? headline : finding->message);
+        raise_state(test, state_of(finding), fs_rule_name(finding->says->rule),
+                    finding->ignored_by ? headline
+                                        : fs_finding_message(page->arena, suites->report, finding));
     }
 }
 

@@ -2,6 +2,7 @@
 #include "report/check.h"
 #include "report/ignores.h"
 #include "report/phrases.h"
+#include "report/words.h"
 
 /* GitHub refuses a job summary past 1 MiB. */
 enum { MOST_FINDINGS_IN_SECTION = 40 };
@@ -20,8 +21,8 @@ static void print_code(struct fs_page *page, const char *text) {
 static void print_finding(struct fs_page *page, const struct fs_report *report,
                           const struct fs_finding *finding) {
     fs_buffer_printf(&page->text, "\n**%s** `%s` ", fs_severity_name(finding->severity),
-                     fs_rule_name(finding->rule));
-    fs_page_line(page, "%s", finding->message);
+                     fs_rule_name(finding->says->rule));
+    fs_page_line(page, "%s", fs_finding_message(page->arena, report, finding));
     fs_details details =
         fs_finding_details(page->arena, report, finding, page->verbose ? 0 : page->width);
     FS_EACH(detail, details) {

@@ -2,6 +2,7 @@
 #include "report/check.h"
 #include "report/ignores.h"
 #include "report/phrases.h"
+#include "report/words.h"
 
 enum { INDENT = 2, KERNEL_MARGIN = 12 };
 static const size_t few_findings[] = {
@@ -12,7 +13,7 @@ static void print_finding(struct fs_page *page, const struct fs_report *report,
     static const enum fs_style styles[] = {FS_STYLE_DIM, FS_STYLE_WARN, FS_STYLE_BAD};
     fs_page_print(page, finding->ignored_by ? FS_STYLE_DIM : styles[finding->severity], "%s",
                   fs_finding_tag(page->arena, finding));
-    fs_page_line(page, " %s", finding->message);
+    fs_page_line(page, " %s", fs_finding_message(page->arena, report, finding));
     if (!in_full)
         return;
     int margin = 0;
@@ -55,15 +56,15 @@ static void print_severity(struct fs_page *page, const struct fs_report *report,
     FS_EACH(finding, report->findings) {
         if (finding->severity != severity)
             continue;
-        if (!page->verbose && seen[finding->rule] && shown >= few_findings[severity]) {
-            left_out[finding->rule]++;
+        if (!page->verbose && seen[finding->says->rule] && shown >= few_findings[severity]) {
+            left_out[finding->says->rule]++;
             continue;
         }
         bool in_full = page->verbose || finding->gates || severity > FS_SEVERITY_NOTE;
         fs_page_markup(page, in_full || last_in_full ? "\n" : "");
         print_finding(page, report, finding, in_full);
         last_in_full = in_full;
-        seen[finding->rule] = true;
+        seen[finding->says->rule] = true;
         shown++;
     }
     print_left_out(page, severity, left_out);

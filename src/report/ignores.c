@@ -3,6 +3,7 @@
 #include "base/demangle.h"
 #include "base/map.h"
 #include "base/text.h"
+#include "report/words.h"
 
 enum { MOST_KERNELS_IN_ENTRY = 3 };
 
@@ -77,24 +78,24 @@ static void add_field(struct fs_arena *arena, fs_strings *fields, const char *ke
 const char *fs_ignore_entry_for(struct fs_arena *arena, const struct fs_report *report,
                                 const struct fs_finding *finding) {
     fs_strings fields = {0};
-    *FS_PUSH(arena, fields) = fs_format(arena, "rule: %s", fs_rule_name(finding->rule));
+    *FS_PUSH(arena, fields) = fs_format(arena, "rule: %s", fs_rule_name(finding->says->rule));
     if (finding->file)
         *FS_PUSH(arena, fields) =
             fs_format(arena, "path: %s", literal_glob(arena, lasting_path(finding->file)));
     add_field(arena, &fields, "kernel", kernel_globs(arena, finding));
-    if (finding->names_gpus || finding->targets.count < report->targets.count)
+    if (finding->says->names_gpus || finding->targets.count < report->targets.count)
         add_field(arena, &fields, "target", target_names(arena, report, finding));
     return fs_format(arena, "- {%s, reason: WHY}", fs_join(arena, fields, ", "));
 }
 
 const char *fs_ignore_reason_phrase(struct fs_arena *arena, const struct fs_report *report,
-                                    const struct fs_ignore *entry) {
+                                    const struct fs_exemption *entry) {
     return fs_format(arena, "%s (%s:%zu)", fs_replace(arena, entry->reason, '\n', " "),
                      report->request->config, entry->line);
 }
 
 const char *fs_idle_ignore_phrase(struct fs_arena *arena, const struct fs_report *report,
-                                  const struct fs_ignore *entry) {
+                                  const struct fs_exemption *entry) {
     return fs_format(arena, "an ignore entry matches nothing: %s",
                      fs_ignore_reason_phrase(arena, report, entry));
 }
@@ -113,10 +114,27 @@ static const char *ignored_phrase(struct fs_arena *arena, const struct fs_report
                      fs_join(arena, parts, ", "));
 }
 
-fs_strings fs_run_remarks(struct fs_arena *arena, const struct fs_report *report) {
+fs_strings fs_request_remarks(struct fs_arena *arena, const struct fs_report *report) {
     fs_strings remarks = {0};
     FS_EACH(remark, report->remarks)
         *FS_PUSH(arena, remarks) = *remark;
+    FS_EACH(target, report->request->targets) {
+        if (!target->beyond_tables && !target->driver.beyond_tables)
+            continue;
+        const char *what = target->beyond_tables
+                               ? fs_format(arena, "capability %s", FS_CAPABILITY_TEXT(target->sm))
+                               : fs_driver_phrase(arena, &target->driver);
+        fs_strings_add_once(arena, &remarks,
+                            fs_format(arena,
+                                      "%s is newer than fatscan's tables, which end at CUDA %s; it "
+                                      "is judged by the general rules",
+                                      what, FS_VERSION_TEXT(FS_NEWEST(fs_toolkits)->version)));
+    }
+    return remarks;
+}
+
+fs_strings fs_run_remarks(struct fs_arena *arena, const struct fs_report *report) {
+    fs_strings remarks = fs_request_remarks(arena, report);
     if (report->ignored.count)
         *FS_PUSH(arena, remarks) = ignored_phrase(arena, report);
     FS_EACH(entry, report->idle_ignores)

@@ -10,12 +10,15 @@ const char *fs_ignore_entry_for(struct fs_arena *arena, const struct fs_report *
 
 /* "REASON (.fatscan.yaml:12)". */
 const char *fs_ignore_reason_phrase(struct fs_arena *arena, const struct fs_report *report,
-                                    const struct fs_ignore *entry);
+                                    const struct fs_exemption *entry);
 
 const char *fs_idle_ignore_phrase(struct fs_arena *arena, const struct fs_report *report,
-                                  const struct fs_ignore *entry);
+                                  const struct fs_exemption *entry);
 
-/* The report's remarks, then the count of ignored findings and each idle entry. */
+/* What the request brought along, and what is newer than the tables. */
+fs_strings fs_request_remarks(struct fs_arena *arena, const struct fs_report *report);
+
+/* Those remarks, then the count of ignored findings and each idle entry. */
 fs_strings fs_run_remarks(struct fs_arena *arena, const struct fs_report *report);
 
 #endif

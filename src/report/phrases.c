@@ -3,6 +3,7 @@
 #include "base/demangle.h"
 #include "base/map.h"
 #include "report/ignores.h"
+#include "report/words.h"
 
 enum {
     FEW_KERNELS = 3,
@@ -129,7 +130,7 @@ const char *fs_outcome_phrase(struct fs_arena *arena, const struct fs_report *re
 
 const char *fs_finding_tag(struct fs_arena *arena, const struct fs_finding *finding) {
     return fs_format(arena, "%s%s[%s]", finding->ignored_by ? "ignored " : "",
-                     fs_severity_name(finding->severity), fs_rule_name(finding->rule));
+                     fs_severity_name(finding->severity), fs_rule_name(finding->says->rule));
 }
 
 static void add_detail(struct fs_arena *arena, fs_details *details, const char *label,
@@ -195,7 +196,7 @@ fs_details fs_finding_details(struct fs_arena *arena, const struct fs_report *re
                               const struct fs_finding *finding, size_t width) {
     fs_details details = {0};
     const struct fs_file *file = finding->file;
-    if (file && !strstr(finding->message, file->place->path) &&
+    if (file && !strstr(fs_finding_message(arena, report, finding), file->place->path) &&
         !(file->place->named && report->files.count == 1))
         add_code(arena, &details, "file", file->place->path);
     if (file)
@@ -206,12 +207,14 @@ fs_details fs_finding_details(struct fs_arena *arena, const struct fs_report *re
                units_phrase(arena, finding, width ? FEW_UNITS : SIZE_MAX));
     add_kernels(arena, finding, width, &details);
     fs_strings errors = {0};
-    FS_EACH(row, finding->cuda_errors)
-        *FS_PUSH(arena, errors) = fs_format(arena, "%s (%d)", (*row)->message, (*row)->code);
+    for (size_t i = 0; i < FS_STATEMENT_ERRORS && finding->says->errors[i]; i++) {
+        const struct fs_cuda_error_row *row = fs_cuda_error_find(finding->says->errors[i]);
+        *FS_PUSH(arena, errors) = fs_format(arena, "%s (%d)", row->message, row->code);
+    }
     add_detail(arena, &details,
                finding->severity == FS_SEVERITY_ERROR ? "CUDA will say" : "CUDA would say",
                fs_join(arena, errors, ", or "));
-    add_detail(arena, &details, "fix", finding->fix);
+    add_detail(arena, &details, "fix", fs_finding_fix(arena, report, finding));
     if (finding->ignored_by)
         add_detail(arena, &details, "ignored",
                    fs_ignore_reason_phrase(arena, report, finding->ignored_by));

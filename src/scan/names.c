@@ -1,9 +1,10 @@
 /*
  * Start-up code registers each kernel by its symbol, so a kernel that host code can launch has its
- * symbol among the host's strings. Linkers merge a string into the tail of a longer one, which is
- * why strings are matched from their ends.
+ * symbol among the host's strings. That serves where start-up code was not understood. Linkers
+ * merge a string into the tail of a longer one, which is why strings are matched from their ends.
  */
 #include "base/limits.h"
+#include "base/map.h"
 #include "scan/part.h"
 
 #define READ_BYTES (256 * FS_KIB)
@@ -102,11 +103,31 @@ static void add_uneven_kernels(struct fs_arena *arena, struct fs_unit *unit, nam
             *FS_PUSH(arena, *wanted) = (struct name){fs_span_of(kernel->symbol), kernel};
 }
 
+/* A registered kernel belongs to the unit even if no opened image has it. */
+static void add_registered_kernels(struct fs_arena *arena, struct fs_unit *unit) {
+    FS_AUTO_MAP struct fs_map unmet = {0};
+    FS_EACH(symbol, unit->registration->kernels)
+        *fs_map_slot(&unmet, fs_span_of(*symbol)) = unit;
+    FS_EACH(kernel, unit->kernels) {
+        void **slot = fs_map_slot(&unmet, fs_span_of(kernel->symbol));
+        kernel->named_by_host = *slot != NULL;
+        *slot = NULL;
+    }
+    FS_EACH(symbol, unit->registration->kernels) {
+        void **slot = fs_map_slot(&unmet, fs_span_of(*symbol));
+        if (*slot)
+            *FS_PUSH(arena, unit->kernels) = (struct fs_kernel){*symbol, .named_by_host = true};
+        *slot = NULL;
+    }
+}
+
 void fs_find_host_names(struct fs_part *part) {
     FS_AUTO_ARENA struct fs_arena scratch = {0};
     names wanted = {0};
     FS_EACH(unit, part->file->units)
-        if (unit->role != FS_ROLE_OTHER && unit->images.count > 1)
+        if (fs_unit_registration(unit))
+            add_registered_kernels(part->arena, unit);
+        else if (unit->role != FS_ROLE_OTHER && unit->images.count > 1)
             add_uneven_kernels(&scratch, unit, &wanted);
     if (!wanted.count)
         return;

@@ -1,6 +1,6 @@
 /* Which of a unit's images the driver takes. */
-#ifndef FS_JUDGE_PICK_H
-#define FS_JUDGE_PICK_H
+#ifndef FS_CUDA_PICK_H
+#define FS_CUDA_PICK_H
 
 #include "cuda/reach.h"
 #include "model/inventory.h"

@@ -1,4 +1,4 @@
-#include "judge/pick.h"
+#include "cuda/pick.h"
 
 static bool is_usable(const struct fs_entry *entry, int sm, const struct fs_driver *driver,
                       bool takes_lto) {

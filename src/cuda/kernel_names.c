@@ -1,0 +1,95 @@
+#include "cuda/kernel_names.h"
+
+#include "base/demangle.h"
+#include "cuda/tables.h"
+
+#include <ctype.h>
+
+enum meaning { FS_MEANS_NUMBER, FS_MEANS_FAMILY, FS_MEANS_PROBE, FS_MEANS_DEVICE_RUNTIME };
+
+static const struct name_mark {
+    const char *text;
+    enum meaning means;
+    int sm;
+} marks[] = {
+#include "kernel-names.inc"
+};
+
+/* In a mangled name, the length of the next part may follow without a break. */
+static int leading_sm(const char *text) {
+    for (size_t digits = strlen("100"); digits >= strlen("90"); digits--) {
+        struct fs_span number = {(const uint8_t *)text, strnlen(text, digits)};
+        int sm = 0;
+        if (fs_take_number(&number, &sm) && fs_architecture_find(sm))
+            return sm;
+    }
+    return 0;
+}
+
+/* Whole words only: trsm32 and voltage name no GPU. */
+static int sm_at(const struct name_mark *mark, const char *symbol, const char *match) {
+    if (match > symbol && islower((unsigned char)*match) && isalpha((unsigned char)match[-1]))
+        return 0;
+    const char *after = match + strlen(mark->text);
+    if (mark->means == FS_MEANS_NUMBER)
+        return leading_sm(after);
+    return islower((unsigned char)*after) ? 0 : mark->sm;
+}
+
+int fs_name_carries_sm(const char *name) {
+    for (const struct name_mark *mark = marks; mark < marks + FS_COUNT(marks); mark++)
+        for (const char *match = name; (match = strstr(match, mark->text)); match++) {
+            int sm = sm_at(mark, name, match);
+            if (sm)
+                return sm;
+        }
+    return 0;
+}
+
+static bool has_mark(const char *symbol, enum meaning meaning) {
+    for (const struct name_mark *mark = marks; mark < marks + FS_COUNT(marks); mark++)
+        if (mark->means == meaning && strstr(symbol, mark->text))
+            return true;
+    return false;
+}
+
+bool fs_kernel_is_of_device_runtime(const char *symbol) {
+    return has_mark(symbol, FS_MEANS_DEVICE_RUNTIME);
+}
+
+bool fs_kernel_is_probe(const char *symbol) {
+    return has_mark(symbol, FS_MEANS_PROBE) || fs_kernel_is_of_device_runtime(symbol);
+}
+
+/* The Itanium C++ ABI writes each part of a name as its length and its text. L marks a static. */
+static bool take_name(struct fs_span *rest, struct fs_span *name) {
+    for (int length = 0;;) {
+        fs_take_literal(rest, "L");
+        if (!fs_take_number(rest, &length) || !fs_span_slice(*rest, 0, (uint64_t)length, name))
+            return false;
+        *rest = fs_span_from(*rest, name->size);
+        if (!fs_span_starts(*name, FS_LITERAL("_GLOBAL__N")))
+            return true;
+    }
+}
+
+struct fs_span fs_kernel_first_name(const char *symbol) {
+    struct fs_span whole = fs_symbol_without_prefix(fs_span_of(symbol));
+    struct fs_span rest = whole;
+    struct fs_span name;
+    bool is_mangled = fs_take_literal(&rest, "_ZN") || fs_take_literal(&rest, "_Z");
+    return is_mangled && take_name(&rest, &name) ? name : whole;
+}
+
+bool fs_kernel_template(const char *symbol, struct fs_buffer *key) {
+    struct fs_span rest = fs_symbol_without_prefix(fs_span_of(symbol));
+    bool is_nested = fs_take_literal(&rest, "_ZN");
+    key->size = 0;
+    if (!is_nested && !fs_take_literal(&rest, "_Z")) {
+        fs_buffer_append(key, rest);
+        return false;
+    }
+    for (struct fs_span name; (is_nested || !key->size) && take_name(&rest, &name);)
+        fs_buffer_printf(key, "%s%.*s", key->size ? "::" : "", FS_SPAN_TEXT(name));
+    return key->size && fs_span_u8(rest, 0) == 'I';
+}

@@ -1,0 +1,232 @@
+/*
+ * Where evidence ends, one of these may excuse a unit, a gap or a file. docs/verdicts.md has the
+ * same table in words. Each is kept only as far as published packages need it.
+ */
+#include "cuda/kernel_names.h"
+#include "cuda/load.h"
+#include "cuda/pick.h"
+#include "judge/choice.h"
+#include "judge/exemptions.h"
+
+struct fs_code_view fs_code_view_of(struct fs_arena *arena, const struct fs_profile *profile,
+                                    const struct fs_support *support) {
+    struct fs_code_view view = {profile, support,
+                                .library_has_code = FS_NEW(arena, bool, fs_libraries.count)};
+    FS_EACH(unit, profile->file->units) {
+        const struct fs_load *load = &support->loads[unit->index];
+        const struct fs_unit_profile *own = &profile->units[unit->index];
+        if (own->is_widest && load->image)
+            view.library_has_code[own->library - fs_libraries.items] = true;
+        view.loads_sass_from_data |= unit->role == FS_ROLE_OTHER && load->fate == FS_FATE_LOADS &&
+                                     load->image->entry.kind == FS_IMAGE_SASS;
+    }
+    return view;
+}
+
+void fs_code_view_deinit(struct fs_code_view *view) {
+    fs_map_deinit(&view->loading_templates);
+}
+
+static const struct fs_unit_profile *unit_profile(const struct fs_matter *matter) {
+    return &matter->profile->units[matter->load->unit->index];
+}
+
+static int target_sm(const struct fs_matter *matter) {
+    return matter->view->support->site.sm;
+}
+
+static bool lies_in_data(const struct fs_matter *matter) {
+    return matter->load->unit->role == FS_ROLE_OTHER;
+}
+
+static bool is_material_of_a_tool(const struct fs_matter *matter) {
+    const struct fs_library *library = matter->profile->library;
+    return lies_in_data(matter) && library && library->use == FS_USE_TOOL;
+}
+
+/* cuBLASLt keeps most of its fatbins in data, and cuFFT thousands of PTX texts beside its SASS. */
+static bool is_material_of_a_library(const struct fs_matter *matter) {
+    const struct fs_load *load = matter->load;
+    if (!lies_in_data(matter) || !unit_profile(matter)->library)
+        return false;
+    bool is_spare_ptx = load->image && load->image->entry.kind == FS_IMAGE_PTX &&
+                        matter->view->loads_sass_from_data;
+    return matter->profile->registered_units > 1 || load->unit->bare || is_spare_ptx;
+}
+
+/* A unit as wide as any in its library shows where the library itself stops. */
+static bool library_can_choose_other_code(const struct fs_matter *matter) {
+    const struct fs_unit_profile *own = unit_profile(matter);
+    return own->library && matter->view->library_has_code[own->library - fs_libraries.items] &&
+           (!own->is_widest || lies_in_data(matter));
+}
+
+static bool has_only_empty_kernels(const struct fs_content *content) {
+    FS_EACH(definition, content->definitions)
+        if (definition->body.stub != FS_STUB_EMPTY)
+            return false;
+    return !content->module.has_variables;
+}
+
+static bool has_sass_around(const struct fs_unit *unit, int sm) {
+    bool below = false;
+    bool above = false;
+    FS_EACH(image, unit->images) {
+        below |= image->entry.kind == FS_IMAGE_SASS && image->entry.arch.sm < sm;
+        above |= image->entry.kind == FS_IMAGE_SASS && image->entry.arch.sm > sm;
+    }
+    return below && above;
+}
+
+/*
+ * cuBLASLt probes the GPU with an empty kernel, and cuSPARSE has units that leave out the
+ * generations which have kernels of their own.
+ */
+static bool is_stray_ptx_of_a_library(const struct fs_matter *matter) {
+    const struct fs_load *load = matter->load;
+    const struct fs_content *content = fs_image_content(load->image);
+    return content && load->image->entry.kind == FS_IMAGE_PTX &&
+           library_can_choose_other_code(matter) &&
+           unit_profile(matter)->library->use == FS_USE_DISPATCHER &&
+           (has_only_empty_kernels(content) || has_sass_around(load->unit, target_sm(matter)));
+}
+
+/* A unit without any image was pruned, and one that is refused was meant for this GPU. */
+static bool may_be_deliberate(const struct fs_matter *matter) {
+    const struct fs_load *load = matter->load;
+    return load->fate == FS_FATE_LOADS ||
+           (fs_load_is(load, FS_FATE_LACKS_CODE) && load->unit->images.count);
+}
+
+static bool library_chooses_at_run_time(const struct fs_matter *matter) {
+    if (matter->load->fate == FS_FATE_LOADS)
+        return unit_profile(matter)->library;
+    return may_be_deliberate(matter) && library_can_choose_other_code(matter);
+}
+
+/* What a program's own main reaches is launched. What an export reaches may be guarded outside. */
+static bool may_be_guarded(const struct fs_matter *matter) {
+    const struct fs_route *route = matter->route;
+    return may_be_deliberate(matter) &&
+           (!route || (!route->from_main && matter->profile->file->place->package));
+}
+
+static bool is_built_for_single_gpus(const struct fs_matter *matter) {
+    FS_EACH(image, matter->load->unit->images)
+        if (!image->entry.arch.suffix)
+            return false;
+    return may_be_guarded(matter) && matter->load->fate != FS_FATE_LOADS;
+}
+
+/* The images must bear the name out: maxwell_update is physics. */
+static bool names_another_gpu(const struct fs_matter *matter, const char *name) {
+    int sm = name ? fs_name_carries_sm(name) : 0;
+    FS_EACH(image, matter->load->unit->images)
+        if (sm && sm != target_sm(matter) && FS_SM_MAJOR(image->entry.arch.sm) == FS_SM_MAJOR(sm))
+            return true;
+    return false;
+}
+
+static bool is_named_for_other_gpus(const struct fs_matter *matter) {
+    if (!may_be_guarded(matter))
+        return false;
+    const struct fs_kernel *kernel = matter->gap->kernel;
+    const char *source = fs_unit_source(matter->load->unit);
+    bool is_named = names_another_gpu(matter, kernel ? kernel->symbol : NULL) ||
+                    names_another_gpu(matter, source ? basename(source) : NULL) ||
+                    names_another_gpu(matter, matter->load->unit->member);
+    for (size_t i = 0; matter->route && i < matter->route->path.count; i++)
+        is_named |= names_another_gpu(matter, matter->route->path.items[i].symbol);
+    return is_named;
+}
+
+static void find_loading_templates(struct fs_code_view *view) {
+    FS_AUTO_BUFFER struct fs_buffer key = {0};
+    view->has_loading_templates = true;
+    FS_EACH(unit, view->profile->file->units) {
+        const struct fs_load *load = &view->support->loads[unit->index];
+        const struct fs_content *content =
+            load->matters && load->fate == FS_FATE_LOADS ? fs_image_content(load->image) : NULL;
+        for (size_t i = 0; content && i < content->definitions.count; i++) {
+            const struct fs_definition *definition = &content->definitions.items[i];
+            const char *symbol = unit->kernels.items[definition->kernel].symbol;
+            if (definition->body.stub || !fs_kernel_template(symbol, &key))
+                continue;
+            fs_map_add(&view->loading_templates, fs_buffer_span(&key));
+        }
+    }
+}
+
+static bool has_twin_that_loads(const struct fs_matter *matter) {
+    FS_AUTO_BUFFER struct fs_buffer key = {0};
+    const struct fs_kernel *kernel = matter->gap->kernel;
+    if (!may_be_guarded(matter) || !kernel || matter->gap->real_image ||
+        !fs_kernel_template(kernel->symbol, &key))
+        return false;
+    if (!matter->view->has_loading_templates)
+        find_loading_templates(matter->view);
+    return fs_map_get(&matter->view->loading_templates, fs_buffer_span(&key));
+}
+
+static bool is_stub_that_a_caller_may_avoid(const struct fs_matter *matter) {
+    return matter->route && may_be_guarded(matter) && matter->gap->gets == FS_GETS_STUB &&
+           !matter->gap->real_image;
+}
+
+static bool is_for_newer_gpus_in_a_package_that_asks(const struct fs_matter *matter) {
+    FS_EACH(image, matter->load->unit->images)
+        if (image->entry.arch.sm <= target_sm(matter))
+            return false;
+    return may_be_guarded(matter) && matter->view->package_asks_about_gpu;
+}
+
+static bool is_alternative_not_taken(const struct fs_matter *matter) {
+    return matter->choice->is_passed_over;
+}
+
+static bool is_spared_by_its_users(const struct fs_matter *matter) {
+    return matter->choice->is_spared;
+}
+
+static bool is_optional_module(const struct fs_matter *matter) {
+    return fs_choice_is_optional_module(matter->choice);
+}
+
+static bool is_image_for_other_gpus(const struct fs_matter *matter) {
+    return fs_choice_is_image_for_other_gpus(matter->choice);
+}
+
+static bool lies_in_a_cache(const struct fs_matter *matter) {
+    return fs_choice_lies_in_cache(matter->choice);
+}
+
+#define ASSUMPTION(name, where, condition, why)                                                    \
+    { .assumption = name, .scope = FS_SCOPE_##where, .holds = condition, .reason = why }
+
+static const struct fs_exemption assumptions[] = {
+    ASSUMPTION("tool-material", UNIT, is_material_of_a_tool,
+               "a compiler or profiler keeps this code as material"),
+    ASSUMPTION("library-material", UNIT, is_material_of_a_library,
+               "the library picks from this code for the GPU that it finds"),
+    ASSUMPTION("stray-ptx", UNIT, is_stray_ptx_of_a_library,
+               "the library has other code for this GPU"),
+    ASSUMPTION("library-chooses", GAP, library_chooses_at_run_time,
+               "the library chooses its kernels at run time"),
+    ASSUMPTION("single-gpu-build", GAP, is_built_for_single_gpus,
+               "they are built only for a or f targets"),
+    ASSUMPTION("named-for-other-gpus", GAP, is_named_for_other_gpus,
+               "they are named for another architecture"),
+    ASSUMPTION("twin-loads", GAP, has_twin_that_loads, "other instances of their templates load"),
+    ASSUMPTION("stub-without-body", GAP, is_stub_that_a_caller_may_avoid,
+               "no image has a body that this GPU could run, and the package may be choosing"),
+    ASSUMPTION("for-newer-gpus", GAP, is_for_newer_gpus_in_a_package_that_asks,
+               "they are built for newer GPUs, and the package asks about the GPU"),
+    ASSUMPTION("alternative", FILE, is_alternative_not_taken, "another build is used instead"),
+    ASSUMPTION("done-without", FILE, is_spared_by_its_users,
+               "the library that needs it can do without"),
+    ASSUMPTION("optional-module", FILE, is_optional_module, "an optional module"),
+    ASSUMPTION("cubin-for-other-gpus", FILE, is_image_for_other_gpus,
+               "the package has others for this GPU"),
+    ASSUMPTION("compiler-cache", FILE, lies_in_a_cache, "it lies in a compiler's cache"),
+};
+const fs_assumption_table fs_assumptions = {assumptions, FS_COUNT(assumptions)};

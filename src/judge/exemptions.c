@@ -1,0 +1,177 @@
+#include "judge/exemptions.h"
+
+#include "base/demangle.h"
+#include "base/path.h"
+
+#include <fnmatch.h>
+
+#define WILDCARDS "*?[\\"
+
+const struct fs_exemption *fs_assumption_for(const struct fs_matter *matter) {
+    if (matter->profile->is_strict)
+        return NULL;
+    FS_EACH(assumption, fs_assumptions)
+        if (assumption->scope == matter->scope && assumption->holds(matter))
+            return assumption;
+    return NULL;
+}
+
+static bool matches(const char *glob, const char *text) {
+    return strcmp(glob, text) == 0 || fnmatch(glob, text, 0) == 0;
+}
+
+/* The folders above an input are this machine's accident, unless they lie in the working folder. */
+static size_t length_above_input(const struct fs_inventory *inventory, const struct fs_file *file) {
+    const char *path = file->place->path;
+    if (file->is_dependency)
+        return (size_t)(fs_path_end(path, 1) - path);
+    const char *input = inventory->arguments.items[file->place->argument];
+    if (*input != '/' && !strstr(input, "../"))
+        return 0;
+    size_t length = FS_MIN(strlen(input), strlen(path));
+    while (length && input[length - 1] == '/')
+        length--;
+    while (length && input[length - 1] != '/')
+        length--;
+    return length;
+}
+
+/*
+ * A match must reach the end, or an entry for the program `app` would cover all of /app. It may
+ * begin above the input only if the glob spells those folders out.
+ */
+static bool covers_file(const struct fs_judge *judge, const struct fs_exemption *entry,
+                        const struct fs_file *file) {
+    if (!entry->paths.count || !file)
+        return !entry->paths.count;
+    FS_AUTO_ARENA struct fs_arena scratch = {0};
+    const char *below = file->place->path;
+    if (file->is_dependency || file->place->argument < judge->inventory->arguments.count)
+        below += length_above_input(judge->inventory, file);
+    for (const char *rest = file->place->path; *rest;) {
+        FS_EACH(glob, entry->paths)
+            if ((rest >= below || rest + strcspn(*glob, WILDCARDS) > below ||
+                 (file->is_dependency && **glob == '/')) &&
+                matches(*glob, fs_printable(&scratch, rest)))
+                return true;
+        rest += strcspn(rest, "/!");
+        rest += *rest != '\0';
+    }
+    return false;
+}
+
+static bool covers_driver(const struct fs_driver *named, const struct fs_driver *driver) {
+    bool is_whole_branch = !strchr(named->name, '.');
+    return !named->given || strcmp(named->name, driver->name) == 0 ||
+           (is_whole_branch && named->branch == driver->branch);
+}
+
+static bool covers_target(const struct fs_exemption *entry, const struct fs_target *target) {
+    FS_EACH(named, entry->targets)
+        if (named->sm == target->sm && covers_driver(&named->driver, &target->driver))
+            return true;
+    return !entry->targets.count;
+}
+
+/* What could not be read may hide anything, so only an entry that names the rule accepts it. */
+static bool covers_rule(const struct fs_exemption *entry, const struct fs_statement *says) {
+    FS_EACH(rule, entry->rules)
+        if (*rule == says->rule)
+            return true;
+    return !entry->rules.count && !says->undecided && says->rule != FS_RULE_DAMAGED;
+}
+
+/*
+ * A part of the glob that each matching symbol must hold, or nothing. Demangling takes a hundred
+ * times longer than this search. It copies a symbol's names, but writes the language's own words.
+ */
+static struct fs_span telltale_of(const char *glob) {
+    static const char name_signs[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+    static const char own_words[] =
+        "void bool char8_t char16_t char32_t wchar_t short unsigned long __int128 __float128 half "
+        "double decimal128 decimal64 decimal32 _Float16 _Float32 _Float64 const volatile restrict "
+        "anonymous namespace operator lambda unnamed type decltype nullptr auto true false std "
+        "allocator basic_string char_traits basic_istream basic_ostream basic_iostream __vector "
+        "sizeof clone abi new delete noexcept _Complex default arg parm";
+    for (const char *at = glob; *at && *at != '[';) {
+        struct fs_span word = {(const uint8_t *)at, strspn(at, name_signs)};
+        bool is_number = strspn(at, "0123456789ul") >= word.size;
+        if (!is_number && !fs_span_has(FS_LITERAL(own_words), word) &&
+            !(at > glob && at[-1] == '\\'))
+            return word;
+        at += FS_MAX(word.size, 1);
+    }
+    return (struct fs_span){0};
+}
+
+/* The names that a kernel may be matched by, each worked out once. */
+struct kernel_names {
+    struct fs_arena arena;
+    struct fs_map by_kernel;
+};
+
+static bool names_kernel(struct kernel_names *cache, const char *glob, struct fs_span telltale,
+                         const struct fs_kernel *kernel) {
+    if (telltale.size && !fs_span_has(fs_span_of(kernel->symbol), telltale))
+        return false;
+    void **slot = fs_map_slot(&cache->by_kernel, FS_KEY(kernel));
+    if (!*slot) {
+        const char **names = *slot = FS_NEW(&cache->arena, const char *, 2);
+        names[0] = fs_printable(&cache->arena, fs_demangle(&cache->arena, kernel->symbol));
+        names[1] = fs_template_name(&cache->arena, names[0]);
+    }
+    const char **names = *slot;
+    return matches(glob, kernel->symbol) || matches(glob, names[0]) || matches(glob, names[1]);
+}
+
+/* Takes the subjects whose kernels the entry names out of the observation. */
+static fs_subjects take_named(struct fs_arena *arena, struct kernel_names *cache,
+                              const struct fs_exemption *entry,
+                              struct fs_observation *observation) {
+    fs_subjects named = {0};
+    FS_EACH(glob, entry->kernels) {
+        struct fs_span telltale = telltale_of(*glob);
+        size_t kept = 0;
+        FS_EACH(subject, observation->subjects)
+            if (subject->kernel && names_kernel(cache, *glob, telltale, subject->kernel))
+                *FS_PUSH(arena, named) = *subject;
+            else
+                observation->subjects.items[kept++] = *subject;
+        observation->subjects.count = kept;
+    }
+    return named;
+}
+
+static void apply_to_observation(struct fs_judge *judge, struct kernel_names *cache, size_t index) {
+    const struct fs_request *request = judge->request;
+    FS_EACH(entry, request->ignores) {
+        struct fs_observation *observation = &judge->observations.items[index];
+        if (!covers_rule(entry, observation->says) ||
+            !covers_target(entry, &request->targets.items[observation->target]) ||
+            !covers_file(judge, entry, observation->file))
+            continue;
+        struct fs_observation covered = *observation;
+        covered.ignored_by = entry;
+        if (entry->kernels.count) {
+            covered.subjects = take_named(judge->arena, cache, entry, observation);
+            if (!covered.subjects.count)
+                continue;
+        }
+        judge->used_ignores[entry - request->ignores.items] = true;
+        if (!entry->kernels.count || !observation->subjects.count) {
+            *observation = covered;
+            return;
+        }
+        *FS_PUSH(judge->arena, judge->observations) = covered;
+    }
+}
+
+void fs_apply_ignores(struct fs_judge *judge) {
+    struct kernel_names cache = {0};
+    for (size_t i = judge->observations_ignored_to, end = judge->observations.count; i < end; i++)
+        apply_to_observation(judge, &cache, i);
+    judge->observations_ignored_to = judge->observations.count;
+    fs_map_deinit(&cache.by_kernel);
+    fs_arena_deinit(&cache.arena);
+}

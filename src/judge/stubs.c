@@ -1,0 +1,110 @@
+#include "judge/stubs.h"
+
+#include "cuda/kernel_names.h"
+#include "cuda/pick.h"
+
+/* What the opened images make of one kernel. */
+struct bodies {
+    const struct fs_image *stub_image;
+    const struct fs_image *real_image; /* the first within the GPU's reach that does better */
+    bool any_real, any_not_empty;
+};
+
+void fs_stub_study_deinit(struct fs_stub_study *study) {
+    fs_map_deinit(&study->bodies);
+    fs_map_deinit(&study->real_templates);
+    fs_arena_deinit(&study->arena);
+}
+
+static const char *symbol_of(const struct fs_unit *unit, const struct fs_definition *definition) {
+    return unit->kernels.items[definition->kernel].symbol;
+}
+
+static void compare_bodies(struct fs_stub_study *study, const struct fs_unit *unit,
+                           const struct fs_image *picked) {
+    FS_EACH(other, unit->images) {
+        if (!picked || !fs_image_content(other))
+            continue;
+        bool does_better = fs_could_do_better(picked, other, study->site->sm);
+        FS_EACH(definition, other->content->definitions) {
+            void **slot = fs_map_slot(&study->bodies, fs_span_of(symbol_of(unit, definition)));
+            struct bodies *bodies = *slot = *slot ?: FS_NEW(&study->arena, struct bodies, 1);
+            const struct fs_body *body = &definition->body;
+            bodies->any_real |= !body->stub;
+            bodies->any_not_empty |= body->stub != FS_STUB_EMPTY;
+            if (does_better && !body->stub && !body->stub_past_check && !bodies->real_image) {
+                bodies->stub_image = picked;
+                bodies->real_image = other;
+            }
+        }
+    }
+}
+
+/* A linked cubin has only the architectures that it was linked for; its inputs have the rest. */
+static const struct bodies *bodies_of(struct fs_stub_study *study, const char *symbol) {
+    const struct fs_load *load = study->load;
+    if (!study->has_bodies) {
+        study->has_bodies = true;
+        compare_bodies(study, load->unit, load->image);
+        FS_EACH(link, study->site->links)
+            for (size_t i = 0; link->unit == load->unit && i < link->inputs.count; i++)
+                compare_bodies(
+                    study, link->inputs.items[i],
+                    fs_linked_part(load->image, link->inputs.items[i], study->site->driver));
+    }
+    return fs_map_get(&study->bodies, fs_span_of(symbol));
+}
+
+/* Then the stub comes from a template's argument, and not from the architecture. */
+static bool has_real_instance(struct fs_stub_study *study, const char *symbol) {
+    FS_AUTO_BUFFER struct fs_buffer key = {0};
+    const struct fs_load *load = study->load;
+    if (!fs_kernel_template(symbol, &key))
+        return false;
+    if (!study->has_templates) {
+        study->has_templates = true;
+        FS_AUTO_BUFFER struct fs_buffer other = {0};
+        FS_EACH(definition, load->image->content->definitions)
+            if (!definition->body.stub &&
+                fs_kernel_template(symbol_of(load->unit, definition), &other))
+                fs_map_add(&study->real_templates, fs_buffer_span(&other));
+    }
+    return fs_map_get(&study->real_templates, fs_buffer_span(&key));
+}
+
+/* No test of __CUDA_ARCH__ can have hidden a body that was meant for this GPU. */
+static bool was_compiled_for_the_gpu(const struct fs_stub_study *study) {
+    return FS_SM_MAJOR(fs_image_virtual_sm(study->load->image)) >= FS_SM_MAJOR(study->site->sm);
+}
+
+static bool has_nothing_to_work_on(const struct fs_body *body) {
+    return !body->takes_parameters;
+}
+
+static bool may_be_empty_on_purpose(const struct fs_stub_study *study, const struct fs_body *body) {
+    return body->stub == FS_STUB_EMPTY &&
+           (has_nothing_to_work_on(body) || was_compiled_for_the_gpu(study));
+}
+
+bool fs_stub_may_be_meant(struct fs_stub_study *study, const struct fs_definition *definition) {
+    return may_be_empty_on_purpose(study, &definition->body) ||
+           has_real_instance(study, symbol_of(study->load->unit, definition));
+}
+
+bool fs_stub_is_gap(struct fs_stub_study *study, const struct fs_definition *definition,
+                    struct fs_gap *gap) {
+    const struct fs_body *body = &definition->body;
+    const char *symbol = symbol_of(study->load->unit, definition);
+    if (!body->stub && !body->stub_past_check)
+        return false;
+    const struct bodies *bodies = bodies_of(study, symbol);
+    gap->stub = body->stub ?: body->stub_past_check;
+    gap->stub_image = bodies->stub_image;
+    gap->real_image = bodies->real_image;
+    /* A kernel that only checks its input looks the same, unless another image does more. */
+    if (!body->stub)
+        return bodies->real_image;
+    if (!bodies->any_not_empty && may_be_empty_on_purpose(study, body))
+        return false;
+    return bodies->any_real || !has_real_instance(study, symbol);
+}

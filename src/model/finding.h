@@ -1,0 +1,88 @@
+/* What a check finds, as data. src/report puts it into words. */
+#ifndef FS_MODEL_FINDING_H
+#define FS_MODEL_FINDING_H
+
+#include "model/rules.h"
+#include "model/support.h"
+
+/* Each topic has its own list of reasons, which says what the particulars mean for each. */
+enum fs_topic {
+    FS_TOPIC_WORDED,    /* TEMPORARY: before, after and fix are the words themselves */
+    FS_TOPIC_LOAD,      /* the reason is an enum fs_fate */
+    FS_TOPIC_CODE,      /* judge/code.h */
+    FS_TOPIC_PLATFORM,  /* judge/platform.h */
+    FS_TOPIC_HOST,      /* judge/host.h */
+    FS_TOPIC_INPUT,     /* judge/inputs.h */
+    FS_TOPIC_LIBRARIES, /* judge/libraries.h */
+    FS_TOPIC_CONTAINER, /* judge/containers.h */
+    FS_TOPIC_COUNT,
+};
+
+enum { FS_STATEMENT_ERRORS = 2 };
+
+/* What a rule says. Equal statements about one file fold into one finding. */
+struct fs_statement {
+    enum fs_rule rule;
+    enum fs_severity severity;
+    enum fs_verdict verdict; /* the best that the file can now get; no-code changes nothing */
+    enum fs_topic topic;
+    unsigned reason;
+    unsigned errors[FS_STATEMENT_ERRORS]; /* of enum fs_cuda_error, the usual one first */
+    struct fs_demand demand;              /* a driver that meets it would mend the fault */
+    bool names_gpus;                      /* otherwise it would hold for any GPU */
+    bool from_user_option;                /* it gates even when no target was given */
+    bool undecided;                       /* fatscan could not tell */
+
+    /* The particulars. A reason sets only those that its words need. */
+    const struct fs_driver *driver;
+    const struct fs_file *files[2];
+    const struct fs_image *images[2];
+    const struct fs_package *package;
+    fs_strings names;
+    const char *text; /* quoted from the input, or a parser's message */
+    fs_version versions[2];
+    enum fs_machine machines[2];
+    uint64_t numbers[2];
+    const char *before, *after, *fix; /* TEMPORARY */
+};
+
+/* One kernel, or without one a unit's variables or the whole unit. */
+struct fs_subject {
+    const struct fs_unit *unit;
+    const struct fs_kernel *kernel;
+    const struct fs_route *route; /* how host code surely reaches it, or NULL */
+};
+typedef FS_ARRAY(struct fs_subject) fs_subjects;
+
+struct fs_matter;
+
+/*
+ * Grounds for letting something pass: an ignore entry of the user's, or one of fatscan's own
+ * assumptions. All of its conditions must hold, and a list that is empty matches anything.
+ */
+#define fs_ignore fs_exemption /* TEMPORARY */
+struct fs_exemption {
+    const char *assumption; /* its name; NULL for an ignore entry */
+    const char *reason;
+    size_t line; /* in the configuration file */
+    FS_ARRAY(enum fs_rule) rules;
+    fs_strings paths, kernels; /* globs */
+    fs_targets targets;
+    enum fs_scope { FS_SCOPE_GAP, FS_SCOPE_UNIT, FS_SCOPE_FILE } scope;
+    bool (*holds)(const struct fs_matter *matter);
+};
+typedef FS_ARRAY(struct fs_exemption) fs_ignores;
+
+struct fs_finding {
+    const struct fs_statement *says;
+    enum fs_severity severity;          /* the statement's, or lower where something is assumed */
+    bool gates;                         /* it makes the check fail */
+    const struct fs_file *file;         /* NULL if it is about no one file */
+    FS_ARRAY(size_t) targets;           /* ascending indexes */
+    fs_subjects subjects;               /* in file order */
+    const struct fs_exemption *assumed; /* the assumption that excuses it, or its whole file */
+    const struct fs_exemption *ignored_by;
+};
+typedef FS_ARRAY(struct fs_finding) fs_findings;
+
+#endif

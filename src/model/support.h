@@ -1,0 +1,94 @@
+/* What each kernel of a file gets on one GPU and driver. These are facts: they know no library's
+ * name, no option and no ignore entry. */
+#ifndef FS_MODEL_SUPPORT_H
+#define FS_MODEL_SUPPORT_H
+
+#include "model/inventory.h"
+#include "model/target.h"
+
+/* What code asks of a driver; 0 asks nothing. */
+struct fs_demand {
+    fs_version ptx, cuda, runtime;
+    bool zstd;
+};
+
+/* What comes of one unit when the driver loads it. cuda/load.h tells the traits of each. */
+enum fs_fate {
+    FS_FATE_LOADS,
+    FS_FATE_NO_IMAGE,
+    FS_FATE_UNKNOWN_KIND, /* its only image for the GPU may be of a kind that is not known */
+    FS_FATE_UNREAD,       /* the picked image could not be read, or was not opened */
+    FS_FATE_DAMAGED,
+    FS_FATE_MISLABELLED,
+    FS_FATE_PTX_OBFUSCATED,
+    FS_FATE_PTX_FAULTY,
+    FS_FATE_PTX_NOT_ASCII,
+    FS_FATE_PTX_MISLABELLED,
+    FS_FATE_PTX_32_BIT,
+    FS_FATE_SASS_TOO_NEW,
+    FS_FATE_ZSTD_TOO_NEW,
+    FS_FATE_PTX_TOO_NEW,
+    FS_FATE_LINK_TOO_NEW,
+    FS_FATE_LINK_LACKS_ALL,
+    FS_FATE_LINK_LACKS_CALLEE,
+    FS_FATE_LEFT_OUT_OF_LINK,   /* by nvlink; the rest of the link runs */
+    FS_FATE_LEFT_OUT_OF_RELINK, /* by the driver; the rest of the link runs */
+    FS_FATE_LEFT_OUT_UNSEEN,    /* an input of LTO IR, and nothing shows whether it has kernels */
+    FS_FATE_COUNT,
+};
+
+struct fs_load {
+    const struct fs_unit *unit;
+    const struct fs_image *image; /* the picked one, or NULL */
+    struct fs_demand demand;
+    enum fs_fate fate;
+    bool relinks; /* the unit is an input that the driver links itself */
+    /* False for a unit that holds nothing, and for one whose work another unit does. */
+    bool matters;
+};
+
+/* A device link, with the relocatable units that go into it. */
+struct fs_link {
+    const struct fs_unit *unit;
+    FS_ARRAY(const struct fs_unit *) inputs;
+    bool inputs_elsewhere; /* it is an object of its own, and its inputs are other files */
+};
+typedef FS_ARRAY(struct fs_link) fs_links;
+
+/* A file on one GPU and driver: all that the support table depends on. */
+struct fs_site {
+    const struct fs_file *file;
+    fs_links links;
+    int sm;
+    const struct fs_driver *driver;
+    bool in_32_bit_process; /* for device code that comes without host code */
+};
+
+/* From the worst to the best. */
+enum fs_receipt {
+    FS_GETS_NONE,    /* the unit has no image for the GPU */
+    FS_GETS_REFUSED, /* the driver cannot load the image that it picks */
+    FS_GETS_MISSING, /* the picked image lacks the kernel */
+    FS_GETS_UNKNOWN, /* fatscan cannot look inside the picked image */
+    FS_GETS_STUB,
+    FS_GETS_CODE, /* SASS or PTX, as the picked image is */
+};
+const char *fs_receipt_name(enum fs_receipt receipt);
+
+/* A kernel, or a unit's variables, that will not work. */
+struct fs_gap {
+    const struct fs_load *load;
+    const struct fs_kernel *kernel; /* NULL for variables, and where no kernel's name is known */
+    enum fs_receipt gets;
+    enum fs_stub stub;
+    /* For a stub: an image that the GPU could have used has a real body, and this one has not. */
+    const struct fs_image *real_image, *stub_image;
+};
+
+struct fs_support {
+    struct fs_site site;
+    struct fs_load *loads;        /* one for each of the file's units */
+    FS_ARRAY(struct fs_gap) gaps; /* in the order of the loads, then of the kernels */
+};
+
+#endif

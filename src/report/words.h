@@ -1,0 +1,51 @@
+/* Puts findings into words. It is raw text, not yet escaped. Each topic has a file words_TOPIC.c.
+ */
+#ifndef FS_REPORT_WORDS_H
+#define FS_REPORT_WORDS_H
+
+#include "judge/report.h"
+
+const char *fs_finding_message(struct fs_arena *arena, const struct fs_report *report,
+                               const struct fs_finding *finding);
+
+/* NULL if there is nothing to advise. */
+const char *fs_finding_fix(struct fs_arena *arena, const struct fs_report *report,
+                           const struct fs_finding *finding);
+
+/* "driver 535", or "CUDA 12.6 on JetPack 6.1". */
+const char *fs_driver_phrase(struct fs_arena *arena, const struct fs_driver *driver);
+
+/* The rest is for the topics' files. */
+
+struct fs_telling {
+    struct fs_arena *arena;
+    const struct fs_report *report;
+    const struct fs_finding *finding;
+    const struct fs_statement *says;
+    const char *name; /* of the finding's file, or NULL */
+    const char *gpus; /* "6.1 and 7.5" */
+};
+
+/* Formats text, in a function that has a `telling`. */
+#define SAY(...) fs_format(telling->arena, __VA_ARGS__)
+
+struct fs_words {
+    const char *message;
+    const char *fix;
+    bool sass_mends; /* the fix is to begin with the -gencode flags for the GPUs */
+};
+
+typedef struct fs_words fs_wording(const struct fs_telling *telling);
+fs_wording fs_word_load, fs_word_code, fs_word_platform, fs_word_host, fs_word_input,
+    fs_word_libraries, fs_word_container;
+
+/* The oldest driver that meets the statement's demand on each of the finding's GPUs, or NULL. */
+const struct fs_driver *fs_mending_driver(const struct fs_telling *telling);
+
+/* "use driver 550 or later", or NULL. */
+const char *fs_driver_advice(const struct fs_telling *telling);
+
+/* "A, or B", where either may be NULL. */
+const char *fs_one_or_other(struct fs_arena *arena, const char *first, const char *second);
+
+#endif
