@@ -10,6 +10,7 @@
 #include "ptx/ptx.h"
 #include "scan/compilers.h"
 #include "scan/disguise.h"
+#include "scan/linking.h"
 #include "scan/part.h"
 #include "scan/runtime.h"
 #include "scan/unjudged.h"
@@ -145,6 +146,7 @@ static void scan_part(struct fs_part *part, size_t first_index) {
         return;
     fs_find_host_names(part);
     fs_symbols_read(part);
+    fs_mark_linked_at_run_time(part);
     fs_compiler_identify(file, part->source);
     fs_compat_identify(part->arena, file, part->source, &part->layout);
 }

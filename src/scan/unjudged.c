@@ -108,6 +108,10 @@ void fs_unjudged_read_sections(struct fs_part *part) {
     FS_EACH(region, part->layout.regions) {
         if (is_section(part, region, ".hip_fatbin"))
             fs_strings_add_once(part->arena, &part->file->unchecked, AMD_CODE);
+        /* gcc writes these for any `omp target`, and only the link tells for which devices. */
+        if (region->name &&
+            fs_span_starts(fs_span_of(region->name), FS_LITERAL(".gnu.offload_lto_.")))
+            fs_strings_add_once(part->arena, &part->file->unchecked, "gcc's offload IR");
         if (!is_section(part, region, FS_OFFLOAD_SECTION) || region->offset < read_up_to)
             continue;
         read_up_to = region->offset + region->size;
