@@ -80,6 +80,18 @@ static const char *symbol_of(struct fs_walk *walk, uint32_t node) {
     return walk->symbols.items[*number - 1];
 }
 
+static const char *name_of(struct fs_walk *walk, uint32_t node) {
+    const char *symbol = symbol_of(walk, node);
+    return symbol ? symbol
+                  : fs_format(walk->pursuit->arena, "0x%" PRIx64,
+                              fs_node(walk->graph, node)->address % FS_PART_SPACING);
+}
+
+static bool is_new_pair(struct fs_walk *walk, uint32_t goal, uint32_t node) {
+    uint32_t *seen = fs_index_slot(&walk->named, (uint64_t)goal << 32 | node);
+    return (*seen)++ == 0;
+}
+
 /* The path begins at main, or at the function that names it. */
 static void record_path(struct fs_walk *walk, const struct fs_state *state, uint32_t goal,
                         struct fs_route *route) {
@@ -116,14 +128,11 @@ void fs_arrive(struct fs_walk *walk, const struct fs_state *state, uint32_t node
         record_path(walk, state, node, route);
     route->reach = FS_REACH_REACHED;
     route->from_main = walk->pursuit->is_program;
-    uint32_t *named = fs_index_slot(&walk->named, (uint64_t)walk->marks[node].goal << 32 | entry);
-    if (*named || route->entries.count >= (route->from_main ? 1 : MOST_ENTRIES_NAMED))
+    if (!is_new_pair(walk, node, entry) ||
+        route->entries.count >= (route->from_main ? 1 : MOST_ENTRIES_NAMED))
         return;
-    *named = 1;
-    const char *name = route->from_main ? route->path.items[0].symbol : symbol_of(walk, entry);
-    *FS_PUSH(walk->pursuit->arena, route->entries) =
-        name ? name
-             : fs_format(walk->pursuit->arena, "0x%" PRIx64, fs_node(walk->graph, entry)->address);
+    const char *start = route->from_main ? route->path.items[0].symbol : NULL;
+    *FS_PUSH(walk->pursuit->arena, route->entries) = start ? start : name_of(walk, entry);
 }
 
 /* A library hands a function to Python or PyTorch by taking its address while it starts. */
@@ -178,6 +187,11 @@ static void walk_entry(struct fs_walk *walk, uint32_t node, bool is_sure) {
     if (fs_node(walk->graph, node)->kind == FS_NODE_DATA) {
         EACH_CHILD(child, walk, node)
         queue_entry(walk, child->node, is_sure ? SURE : UNSURE);
+        return;
+    }
+    if (walk->pursuit->sm == FS_ANY_GPU) {
+        fs_mark_beneath(walk, node, FS_COVERED);
+        fs_mark_beneath(walk, node, FS_SPOILT);
         return;
     }
     if (!walk->cache.memory)
@@ -275,7 +289,26 @@ static void queue_start(struct fs_walk *walk, uint64_t address) {
         queue_entry(walk, node, SURE);
 }
 
+static void name_launchers(struct fs_walk *walk, struct fs_goal *goal) {
+    enum { MOST_STUBS = 16 };
+    uint32_t stubs[MOST_STUBS] = {fs_node_at(walk->graph, goal->address)};
+    for (size_t next = 0, count = 1; next < count; next++)
+        FS_EACH_EDGE(edge, walk->graph, stubs[next]) {
+            uint32_t node = edge->from;
+            if (!(walk->marks[node].flags & FS_COVERED) || goal_of(walk, node) ||
+                fs_node(walk->graph, node)->kind != FS_NODE_FUNCTION ||
+                !fs_edge_is_real(walk->graph, edge) || !is_new_pair(walk, stubs[0], node))
+                continue;
+            if (count < MOST_STUBS && fs_node_is_stub_of(walk->graph, node, stubs[0]))
+                stubs[count++] = node;
+            else if (goal->route->entries.count < MOST_ENTRIES_NAMED)
+                *FS_PUSH(walk->pursuit->arena, goal->route->entries) = name_of(walk, node);
+        }
+}
+
 static void conclude(struct fs_walk *walk, struct fs_goal *goal) {
+    if (walk->pursuit->sm == FS_ANY_GPU)
+        name_launchers(walk, goal);
     unsigned flags = walk->marks[fs_node_at(walk->graph, goal->address)].flags;
     /* A program that only gives up after a probe fails as surely as one that launches. */
     if (goal->route->reach == FS_REACH_REACHED || goal->is_touched || (flags & FS_SPOILT) ||

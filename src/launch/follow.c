@@ -1,5 +1,7 @@
 #include "launch/follow.h"
 
+#include "launch/lines.h"
+
 /* A tie in a table by name. Units may each have a kernel of one name. */
 struct named_tie {
     uint64_t hash;
@@ -101,7 +103,7 @@ static void add_cuda_function(struct round *round, const struct fs_asked_file *f
                      false);
 }
 
-static int weight(const struct fs_route *route) {
+int fs_route_weight(const struct fs_route *route) {
     static const int weights[] = {[FS_REACH_UNUSED] = 1,
                                   [FS_REACH_AVOIDED] = 2,
                                   [FS_REACH_UNDECIDED] = 3,
@@ -109,15 +111,31 @@ static int weight(const struct fs_route *route) {
     return route ? weights[route->reach] : 0;
 }
 
+/* Also makes each step's address one within its own file. */
+static void describe_path(struct fs_arena *arena, struct fs_asked_file *files,
+                          const struct fs_route *route) {
+    FS_EACH(step, route->path) {
+        struct fs_asked_file *file = &files[step->address / FS_PART_SPACING];
+        struct fs_program *program = &file->host->program;
+        step->address -= file->base;
+        if (!file->has_sought_lines && file->host->is_linked_elf)
+            file->lines = fs_lines_open(program->arena, &program->source);
+        file->has_sought_lines = true;
+        fs_lines_describe(file->lines, step->address, arena, step);
+    }
+}
+
 /* Of several goals for one question, the worst speaks. */
-static void finish_round(struct round *round) {
+static void finish_round(struct round *round, struct fs_asked_file *files) {
     struct fs_route *unused = FS_NEW(round->pursuit.arena, struct fs_route, 1);
     unused->reach = FS_REACH_UNUSED;
     fs_pursue(round->graph, &round->pursuit);
+    FS_EACH(goal, round->pursuit.goals)
+        describe_path(round->pursuit.arena, files, goal->route);
     FS_EACH(link, round->links) {
         struct fs_route *route =
             link->goal ? round->pursuit.goals.items[link->goal - 1].route : unused;
-        if (weight(route) > weight(*link->route))
+        if (fs_route_weight(route) > fs_route_weight(*link->route))
             *link->route = route;
     }
     fs_index_deinit(&round->goal_numbers);
@@ -149,7 +167,7 @@ void fs_follow_questions(struct fs_graph *graph, struct fs_pursuit model,
                 else
                     add_variables(&round, &files[i], k);
             }
-        finish_round(&round);
+        finish_round(&round, files);
     }
 }
 

@@ -9,12 +9,20 @@
 void fs_follow_file(struct fs_arena *arena, struct fs_file *file, const struct fs_source *source,
                     fs_launch_questions questions);
 
+/* Follows programs into their libraries, and any file into small libraries that ask the GPU. */
+void fs_follow_connections(struct fs_arena *arena, const struct fs_inventory *inventory);
+
+/* Higher for a route that is more to be feared; 0 for NULL. */
+int fs_route_weight(const struct fs_route *route);
+
 /* One file of the program that is followed. */
 struct fs_asked_file {
     struct fs_host_code *host;
     uint64_t base; /* of its addresses in the graph */
     const struct fs_launches *launches;
     struct fs_route **routes; /* the result: one for each answer, or NULL */
+    struct fs_lines *lines;
+    bool has_sought_lines;
 };
 
 /* Follows the graph's program to the questions of its files, one capability after another. */

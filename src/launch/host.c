@@ -11,6 +11,7 @@ struct fs_host_code *fs_host_code_open(struct fs_arena *arena, const struct fs_f
     if (!fs_program_open(&host->program, &file->host, depth, &placed))
         return NULL;
     FS_SORT(placed, fs_order_addresses);
+    host->is_linked_elf = !file->host.windows && fs_host_is_linked(&file->host);
     host->code = fs_code_create(&host->program);
     host->start_up = fs_start_up_read(host->code, placed);
     host->of_unit = FS_NEW(arena, const struct fs_registered *, file->units.count);

@@ -19,6 +19,12 @@ struct fs_launch_question {
     bool cannot_load; /* the runtime refuses it, which a probe finds out; no part of a look-up */
 };
 
+/*
+ * As a question's capability: only the call graph is asked. The route is unused or undecided, and
+ * its entries are the functions that launch the kernel themselves.
+ */
+enum { FS_ANY_GPU = 0 };
+
 /* As a question's unit: `symbol` is a function of the CUDA runtime or driver, linked in any way. */
 #define FS_CUDA_FUNCTION SIZE_MAX
 
