@@ -106,7 +106,14 @@ def random_cases(seed: int, rounds: int) -> list[Case]:
 # Building.
 
 
-def compile_parts(case: Case, toolkit: Path, objects: Path) -> dict[str, Path]:
+def gap_macros(case: Case) -> list[str]:
+    gap = GAPS[case.gap]
+    macros = [f"-DBODY_{gap.body}", f"-DLAUNCH_{case.launch.upper()}"]
+    macros += [f"-DKERNEL={gap.kernel}"] if gap.kernel else []
+    return macros + (["-DPROBED"] if case.way in WAYS_THAT_PROBE else [])
+
+
+def compile_parts(case: Case, toolkit: Path, objects: Path, compiler: str) -> dict[str, Path]:
     in_one_file = case.layout in ("beside", "apart") and case.way != "another-library"
     placement = "-fPIC" if not in_one_file else "-fno-pie" if case.has("no-pie") else "-fPIE"
     plain = [case.flags.split()[0], placement]
@@ -118,22 +125,20 @@ def compile_parts(case: Case, toolkit: Path, objects: Path) -> dict[str, Path]:
 
     def compile_host(name: str, source: Path) -> None:
         parts[name] = objects / f"{name}.o"
-        run("g++", *common, *host, source, "-o", parts[name])
+        run(compiler, *common, *host, source, "-o", parts[name])
 
     def compile_device(name: str, architectures: str, flags: list[str], *macros: str) -> None:
         parts[name] = objects / f"{name}.o"
         options = [*map(gencode, architectures.split()), f"-Xcompiler={','.join(flags)}", *macros]
+        options.append(f"-ccbin={compiler}")
         run(toolkit / "bin/nvcc", *common, *options, SOURCES / f"{name}.cu", "-o", parts[name])
 
-    gap = GAPS[case.gap]
-    macros = [f"-DBODY_{gap.body}", f"-DLAUNCH_{case.launch.upper()}"]
-    macros += [f"-DKERNEL={gap.kernel}"] if gap.kernel else []
-    macros += ["-DPROBED"] if case.way in WAYS_THAT_PROBE else []
+    macros = gap_macros(case)
     if case.layout == "beside":
         macros.append(f'-DWAY="ways/{case.way}.cc"')
     else:
         compile_host("way", SOURCES / "ways" / f"{case.way}.cc")
-    compile_device("special", gap.architectures, host, *macros)
+    compile_device("special", GAPS[case.gap].architectures, host, *macros)
     # Two of nvcc's units cannot both take part in host LTO: each defines the label fatbinData.
     compile_device("general", "80 90 100", plain)
     compile_host("main", SOURCES / "main.cc")
@@ -165,8 +170,8 @@ def link_parts(case: Case, parts: dict[str, Path], toolkit: Path, folder: Path) 
     run("g++", placement, *flags, *parts.values(), *libraries, "-o", folder / "app")
 
 
-def read_table(folder: Path) -> list[dict[str, str]]:
-    with (folder / TABLE).open(newline="") as table:
+def read_table(path: Path) -> list[dict[str, str]]:
+    with path.open(newline="") as table:
         return list(csv.DictReader(table, delimiter="\t"))
 
 
@@ -183,7 +188,7 @@ def build(options: argparse.Namespace) -> int:
         folder.mkdir(parents=True, exist_ok=True)
         try:
             with tempfile.TemporaryDirectory() as objects:
-                parts = compile_parts(case, options.toolkit, Path(objects))
+                parts = compile_parts(case, options.toolkit, Path(objects), "g++")
                 link_parts(case, parts, options.toolkit, folder)
         except subprocess.CalledProcessError as error:
             print(f"{case} does not build:\n{error.stderr}", file=sys.stderr)
@@ -213,14 +218,14 @@ def record(options: argparse.Namespace) -> int:
         return {**row, "h100": "-"}
 
     with ThreadPoolExecutor(options.jobs) as workers:
-        rows = list(workers.map(record_one, read_table(options.folder)))
+        rows = list(workers.map(record_one, read_table(options.folder / TABLE)))
     write_table(options.folder, rows)
     return 1 if any(row["h100"] == "-" for row in rows) else 0
 
 
 def compare(options: argparse.Namespace) -> int:
     outcomes: Counter[str] = Counter()
-    for row in read_table(options.folder):
+    for row in read_table(options.folder / TABLE):
         app = options.folder / row["case"] / "app"
         if row["h100"] == "-":
             outcome = "not recorded"

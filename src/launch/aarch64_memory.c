@@ -138,7 +138,8 @@ static void forget_vector(struct fs_instruction *out, uint8_t number, struct fs_
                 FS_NO_OPERAND);
 }
 
-/* LD1 to LD4 and ST1 to ST4. Only the first three registers of a load are forgotten. */
+/* LD1 to LD4 and ST1 to ST4. Where four registers are loaded, a moving base replaces the last lane.
+ */
 static void transfer_structures(struct fs_instruction *out, uint32_t word) {
     static const uint8_t counts[16] = {4, 1, 4, 1, 3, 1, 3, 1, 2, 1, 2, 1, 1, 1, 1, 1};
     unsigned count = counts[fs_a64_field(word, 12, 4)];
@@ -153,7 +154,7 @@ static void transfer_structures(struct fs_instruction *out, uint32_t word) {
     }
     struct fs_operand base = fs_register(fs_a64_number(word, 5), 8);
     struct fs_operand memory = fs_memory(base.base, 0, (uint8_t)bytes);
-    for (unsigned i = 0; loads && i < FS_MIN(count, 3); i++)
+    for (unsigned i = 0; loads && i < count; i++)
         forget_vector(out, (uint8_t)(fs_a64_number(word, 0) + i), memory);
     if (!loads)
         fs_emit(out, FS_OP_UNKNOWN, memory, lane(word, 0, 0, 8), lane(word, 0, 1, 8));

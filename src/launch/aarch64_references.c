@@ -5,7 +5,7 @@
  */
 #include "launch/aarch64.h"
 
-enum { REMEMBERED_BRANCHES = 128, GENERAL_REGISTERS = 31 };
+enum { REMEMBERED_BRANCHES = 128, REMEMBERED_SPILLS = 64, GENERAL_REGISTERS = 31 };
 
 struct addresses {
     uint32_t known; /* a bit for each register */
@@ -20,6 +20,9 @@ struct tracker {
     struct addresses fallback;
     uint64_t targets[REMEMBERED_BRANCHES];
     struct addresses at_target[REMEMBERED_BRANCHES];
+    struct spill {
+        uint64_t offset, address; /* the address is 0 if the word holds none */
+    } spills[REMEMBERED_SPILLS];
 };
 
 static void add_missing(struct addresses *to, const struct addresses *from) {
@@ -83,6 +86,17 @@ static void follow_branch(struct tracker *tracker, uint32_t word) {
     }
 }
 
+/* A register may wait on the stack, at a fixed offset from the stack pointer. */
+static void follow_spill(struct tracker *tracker, uint8_t number, uint64_t offset, bool loads) {
+    struct spill *spill = &tracker->spills[offset / sizeof(uint64_t) % REMEMBERED_SPILLS];
+    if (loads && spill->offset == offset && spill->address)
+        keep(tracker, number, spill->address);
+    else if (!loads && holds_address(tracker, number))
+        *spill = (struct spill){offset, tracker->now.in[number]};
+    else if (!loads && spill->offset == offset)
+        spill->address = 0;
+}
+
 static void follow_access(struct tracker *tracker, uint32_t word) {
     uint8_t base = fs_a64_number(word, 5);
     bool is_vector = fs_a64_field(word, 26, 1);
@@ -108,6 +122,11 @@ static void follow_access(struct tracker *tracker, uint32_t word) {
         forget(tracker, fs_a64_number(word, 0));
     if (loads && !is_vector && is_pair)
         forget(tracker, fs_a64_number(word, 10));
+    if (base != FS_A64_STACK || is_vector || is_literal || !(word >> 31))
+        return;
+    follow_spill(tracker, fs_a64_number(word, 0), offset, loads);
+    if (is_pair)
+        follow_spill(tracker, fs_a64_number(word, 10), offset + sizeof(uint64_t), loads);
 }
 
 static void follow(struct tracker *tracker, uint32_t word) {
