@@ -127,6 +127,12 @@ Test(pip, find_walks_down_from_the_newest_of_all_indexes) {
     assert_contains(ran.out, "app==1.2+cu1\npip install app==1.2+cu1 --extra-index-url http://");
 }
 
+Test(pip, find_keeps_a_version_apart_from_its_local_builds) {
+    make_index("index app 1.0+cu2" FAILS "; index app 1.0" RUNS);
+    cr_assert_str_eq(with_files("fatscan find app -t 9.0 --no-deps").out,
+                     "app===1.0\npip install app===1.0\n");
+}
+
 Test(pip, find_exits_1_if_no_version_runs) {
     make_index("index app 1.0" FAILS "; index app 0.9" RUNS);
     struct ran ran = with_files("fatscan find 'app>=1' -t 9.0 -f json >report; status=$?; "

@@ -117,10 +117,16 @@ static bool judge(struct search *search, const struct fs_pip *pip, fs_strings wh
     return true;
 }
 
-static const char *pinned_requirement(const struct search *search, const char *version) {
+/* ==1.0 also admits 1.0+cu128, which pip prefers. Where that build exists, only === will do. */
+static const char *pinned_requirement(const struct search *search, const struct index *index) {
+    const char *version = *FS_NEWEST(index->versions);
+    const char *sign = "==";
+    FS_EACH(newer, index->versions)
+        if (strncmp(*newer, version, strlen(version)) == 0 && (*newer)[strlen(version)] == '+')
+            sign = "===";
     const char *wanted = search->wanted.text;
     size_t length = strchr(wanted, ']') ? strcspn(wanted, "]") + 1 : fs_project_name_length(wanted);
-    return fs_format(search->run->arena, "%.*s==%s", (int)length, wanted, version);
+    return fs_format(search->run->arena, "%.*s%s%s", (int)length, wanted, sign, version);
 }
 
 static fs_strings install_words(const struct search *search, const char *requirement,
@@ -144,7 +150,7 @@ static fs_strings install_words(const struct search *search, const char *require
 static bool judge_with_dependencies(struct search *search, const struct index *index,
                                     struct fs_tried_version *tried, fs_strings *options) {
     struct fs_run *run = search->run;
-    struct fs_pip_order order = order_of(search, pinned_requirement(search, tried->version));
+    struct fs_pip_order order = order_of(search, pinned_requirement(search, index));
     struct fs_pip pip = index->pip;
     struct fs_download download;
     struct fs_error error;
@@ -155,8 +161,9 @@ static bool judge_with_dependencies(struct search *search, const struct index *i
             return false;
         has_all = fs_download_aloud(&pip, &order, true, &download, &error);
     }
-    bool judged = !has_all || (download.wheels.count == 1 && pip.cache == index->pip.cache) ||
-                  judge(search, &pip, download.wheels, tried);
+    bool is_judged_already =
+        download.wheels.count == 1 && strcmp(download.wheels.items[0], index->wheel) == 0;
+    bool judged = !has_all || is_judged_already || judge(search, &pip, download.wheels, tried);
     if (pip.cache != index->pip.cache)
         fs_wheel_cache_close(pip.cache);
     tried->is_dependency_at_fault = download.wheels.count > 1 && tried->outcome == FS_TRIED_FAILS;
@@ -181,7 +188,7 @@ static bool try_newest(struct search *search, const struct index *index) {
         return false;
     fs_complain("%s", fs_tried_text(arena, found->name, tried));
     if (tried->outcome == FS_TRIED_RUNS) {
-        found->requirement = pinned_requirement(search, tried->version);
+        found->requirement = pinned_requirement(search, index);
         found->install = install_words(search, found->requirement, options);
     }
     return true;

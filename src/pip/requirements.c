@@ -171,7 +171,7 @@ static const char *take_word(struct fs_arena *arena, const char **text) {
         return NULL;
     for (char quote = 0; *next && (quote || !isblank((unsigned char)*next)); next++) {
         if (quote ? *next == quote : *next == '"' || *next == '\'')
-            quote ^= *next;
+            quote = (char)(quote ? 0 : *next);
         else
             fs_buffer_add(&word, (char[]){*next, 0});
     }
