@@ -154,8 +154,11 @@ static void print_file(const struct view *view, const struct fs_file_report *des
     if (described->shares.count)
         print_results(view, described);
     fs_subjects units = {0};
-    FS_EACH(unit, file->units)
+    FS_EACH(unit, file->units) {
         FS_PUSH(page->arena, units)->unit = unit;
+        FS_EACH(kernel, unit->kernels)
+            *FS_PUSH(page->arena, units) = (struct fs_subject){unit, .kernel = kernel};
+    }
     print_units(page, units, "in all");
     fs_page_markup(page, "</div></details>\n");
 }

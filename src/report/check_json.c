@@ -7,6 +7,8 @@
 #include "report/phrases.h"
 #include "report/words.h"
 
+#include <inttypes.h>
+
 /* A note on a large library can be about tens of thousands of healthy kernels. */
 enum { MOST_KERNELS_OF_NOTE = 100 };
 
@@ -59,16 +61,65 @@ static json_t *shares_json(const struct fs_file_report *file) {
     return shares;
 }
 
+static json_t *package_json(const struct fs_report *report,
+                            const struct fs_package_report *described) {
+    static const char *const kinds[] = {[FS_PACKAGE_WHEEL] = "wheel",
+                                        [FS_PACKAGE_CONDA] = "conda",
+                                        [FS_PACKAGE_DEB] = "deb",
+                                        [FS_PACKAGE_RPM] = "rpm"};
+    const struct fs_package *package = described->package;
+    json_t *results = json_array();
+    FS_EACH(target, report->targets) {
+        const struct fs_sum *sum = &described->results[target - report->targets.items];
+        json_array_append_new(results,
+                              json_pack("{so ss sb so sI}", "capability",
+                                        fs_json_capability(target->target->sm), "verdict",
+                                        fs_verdict_name(sum->verdict), "ignored", sum->ignored,
+                                        "min_driver", min_driver(target, sum->oldest_driver),
+                                        "jit_bytes", (json_int_t)sum->jit_bytes));
+    }
+    return json_pack("{so so ss so sb so}", "name", fs_json_text(package->name), "version",
+                     fs_json_text(package->version), "kind", kinds[package->kind], "path",
+                     fs_json_text(package->path), "installed", package->is_installed, "results",
+                     results);
+}
+
+static bool is_reported(const struct fs_package_report *package) {
+    FS_EACH(file, package->files)
+        if (fs_file_is_reported(*file))
+            return true;
+    return false;
+}
+
+/* Returns where each of the report's packages stands in the written list. */
+static const size_t *write_packages(struct fs_page *page, const struct fs_report *report) {
+    size_t *positions = FS_NEW(page->arena, size_t, report->packages.count);
+    size_t count = 0;
+    fs_json_begin_array(page, "packages");
+    FS_EACH(package, report->packages)
+        if (is_reported(package)) {
+            positions[package - report->packages.items] = count++;
+            fs_json_item(page, package_json(report, package));
+        }
+    fs_json_end_array(page);
+    return positions;
+}
+
 static json_t *file_json(struct fs_arena *arena, const struct fs_report *report,
-                         const struct fs_file_report *described) {
+                         const struct fs_file_report *described, const size_t *package_positions) {
     const struct fs_file *file = described->file;
     json_t *results = json_array();
     for (size_t i = 0; i < report->targets.count; i++)
         json_array_append_new(results,
                               result_json(&report->targets.items[i], &described->results[i]));
+    json_t *package =
+        described->package
+            ? json_integer(
+                  (json_int_t)package_positions[described->package - report->packages.items])
+            : json_null();
     return json_pack(
-        "{so ss so so sb so so so so so sI so so}", "path", fs_json_text(file->place->path), "kind",
-        fs_file_kind_name(file->host.kind), "host",
+        "{so so ss so so sb so so so so so sI so so}", "path", fs_json_text(file->place->path),
+        "package", package, "kind", fs_file_kind_name(file->host.kind), "host",
         fs_json_text(file->host.machine ? fs_machine_name(file->host.machine) : NULL), "runtime",
         runtime_json(arena, &file->runtime), "dependency", file->is_dependency, "needed_by",
         fs_json_text(described->need ? described->needed_by->place->path : NULL), "found_by",
@@ -101,6 +152,30 @@ static json_t *kernels_json(fs_strings symbols, size_t most) {
     return kernels;
 }
 
+static json_t *step_json(struct fs_arena *arena, const struct fs_step *step) {
+    return json_pack("{so so so sb}", "function",
+                     fs_json_text(step->symbol ? fs_demangle(arena, step->symbol)
+                                               : fs_format(arena, "0x%" PRIx64, step->address)),
+                     "source", fs_json_text(step->source), "line",
+                     step->line ? json_integer(step->line) : json_null(), "passes_gpu_test",
+                     step->passes_gpu_test);
+}
+
+static json_t *route_json(struct fs_arena *arena, const struct fs_finding *finding) {
+    FS_EACH(subject, finding->subjects) {
+        if (!subject->route)
+            continue;
+        json_t *steps = json_array();
+        FS_EACH(step, subject->route->path)
+            json_array_append_new(steps, step_json(arena, step));
+        return json_pack(
+            "{so sb so}", "kernel",
+            fs_json_text(subject->kernel ? fs_demangle(arena, subject->kernel->symbol) : NULL),
+            "from_main", subject->route->from_main, "steps", steps);
+    }
+    return json_null();
+}
+
 static json_t *entry_json(const struct fs_exemption *entry) {
     return entry ? json_pack("{sI so}", "line", (json_int_t)entry->line, "reason",
                              fs_json_text(entry->reason))
@@ -120,16 +195,19 @@ static json_t *finding_json(const struct fs_page *page, const struct fs_report *
     bool is_cut = finding->severity == FS_SEVERITY_NOTE && !page->verbose;
     size_t most = is_cut ? MOST_KERNELS_OF_NOTE : SIZE_MAX;
     return json_pack(
-        "{ss ss sb so so so so so sI so sI so so so}", "rule", fs_rule_name(finding->says->rule),
-        "severity", fs_severity_name(finding->severity), "gates", finding->gates, "path",
-        fs_json_text(finding->file ? finding->file->place->path : NULL), "targets", targets,
-        "cuda_errors", errors, "message",
+        "{ss ss sb so so so so so sI so sI so so so so so so}", "rule",
+        fs_rule_name(finding->says->rule), "severity", fs_severity_name(finding->severity), "gates",
+        finding->gates, "path", fs_json_text(finding->file ? finding->file->place->path : NULL),
+        "targets", targets, "cuda_errors", errors, "message",
         fs_json_text(fs_finding_message(page->arena, report, finding)), "fix",
         fs_json_text(fs_finding_fix(page->arena, report, finding)), "unit_count",
         (json_int_t)fs_finding_unit_count(finding), "units", units_json(finding, most),
         "kernel_count", (json_int_t)symbols.count, "kernels", kernels_json(symbols, most),
-        "ignore_entry", fs_json_text(fs_ignore_entry_for(page->arena, report, finding)),
-        "ignored_by", entry_json(finding->ignored_by));
+        "functions", kernels_json(fs_finding_functions(page->arena, finding), SIZE_MAX), "route",
+        route_json(page->arena, finding), "assumption",
+        fs_json_text(finding->assumed ? finding->assumed->assumption : NULL), "ignore_entry",
+        fs_json_text(fs_ignore_entry_for(page->arena, report, finding)), "ignored_by",
+        entry_json(finding->ignored_by));
 }
 
 void fs_check_json_fields(struct fs_page *page, const struct fs_report *report) {
@@ -140,11 +218,13 @@ void fs_check_json_fields(struct fs_page *page, const struct fs_report *report) 
     FS_EACH(target, report->targets)
         fs_json_item(page, target_json(target));
     fs_json_end_array(page);
+    const size_t *package_positions = write_packages(page, report);
     fs_json_begin_array(page, "files");
     FS_EACH(file, report->files)
         if (fs_file_is_reported(file))
-            fs_json_item(page, file_json(page->arena, report, file));
+            fs_json_item(page, file_json(page->arena, report, file, package_positions));
     fs_json_end_array(page);
+    fs_json_field(page, "left_out", fs_json_texts(report->inventory.left_out));
     fs_json_begin_array(page, "findings");
     FS_EACH(finding, report->findings)
         fs_json_item(page, finding_json(page, report, finding));
