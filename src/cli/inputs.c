@@ -5,6 +5,7 @@
 #include "cli/fetch.h"
 #include "cli/progress.h"
 
+#include <strings.h>
 #include <sys/stat.h>
 
 static bool read_fail_on(struct fs_run *run, struct fs_request *request) {
@@ -37,6 +38,15 @@ static bool read_targets(struct fs_run *run, fs_targets *targets) {
     return done;
 }
 
+static bool targets_only_this_machine(const struct fs_run *run) {
+    fs_strings words =
+        fs_split(run->arena, fs_join(run->arena, run->options.targets, ","), ",; \n");
+    FS_EACH(word, words)
+        if (strcasecmp(*word, "local") != 0)
+            return false;
+    return words.count && !run->options.fleets.count;
+}
+
 bool fs_run_request(struct fs_run *run, struct fs_request *request) {
     const struct fs_options *options = &run->options;
     if (!read_fail_on(run, request) || !read_targets(run, &request->targets) ||
@@ -47,6 +57,7 @@ bool fs_run_request(struct fs_run *run, struct fs_request *request) {
         return FS_FAIL(&run->error, FS_CAUSE_USAGE,
                        "--host '%s': the choices are x86_64, x86, aarch64, arm and ppc64le",
                        options->host);
+    request->is_local = targets_only_this_machine(run);
     request->strict = options->strict;
     request->allow_empty = options->allow_empty;
     request->survey = !request->targets.count && !holds_to_claims(run);
