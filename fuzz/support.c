@@ -1,5 +1,7 @@
 #include "support.h"
 
+#include "fatbin/fatbin.h"
+
 #include "report/check.h"
 
 #include <jansson.h>

@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "cli/config.h"
 #include "cli/inputs.h"
+#include "io/codec.h"
+#include "io/unicode.h"
 #include "io/whole.h"
 #include "report/check.h"
 
@@ -22,17 +24,43 @@ static bool read_accepted(struct fs_run *run, bool *accepted) {
     return true;
 }
 
-/* The scan reports a path that cannot be opened. */
-static bool is_saved(const char *path) {
-    FS_AUTO_BUFFER struct fs_buffer scratch = {0};
-    return strcmp(path, "-") != 0 &&
-           fs_release_is_saved(fs_file_start(path, FS_HEAD_BYTES, &scratch));
+/* PowerShell's > writes UTF-16, whose first bytes are a mark and a brace. */
+static bool is_saved_as_text(struct fs_span head) {
+    return fs_release_is_saved(head) || fs_span_starts(head, FS_LITERAL("\xff\xfe{\0")) ||
+           fs_span_starts(head, FS_LITERAL("\xfe\xff\0{"));
 }
 
-static bool open_saved(struct fs_run *run, struct fs_release *release) {
-    FS_AUTO_BUFFER struct fs_buffer json = {0};
-    return (fs_file_read(release->name, FS_LIMIT_REPORT_BYTES, &json, &run->error) &&
-            fs_release_parse(run->arena, fs_buffer_span(&json), release, &run->error)) ||
+static bool is_compressed_report(struct fs_span head) {
+    const struct fs_codec *codec = fs_codec_of(head);
+    if (!codec)
+        return false;
+    uint8_t start[FS_HEAD_BYTES];
+    struct fs_codec_step step = {head, start, .room = sizeof start};
+    void *state = codec->create();
+    codec->start(state);
+    codec->step(state, &step, &(struct fs_error){0});
+    codec->destroy(state);
+    return is_saved_as_text((struct fs_span){start, step.written});
+}
+
+/* Leaves `is_saved` false for anything else. The scan reports a path that cannot be opened. */
+static bool open_if_saved(struct fs_run *run, struct fs_release *release, bool *is_saved) {
+    FS_AUTO_BUFFER struct fs_buffer scratch = {0};
+    FS_AUTO_BUFFER struct fs_buffer saved = {0};
+    struct fs_span head = {0};
+    if (strcmp(release->name, "-") != 0)
+        head = fs_file_start(release->name, FS_HEAD_BYTES, &scratch);
+    if (is_compressed_report(head))
+        return FS_FAIL(&run->error, FS_CAUSE_USAGE,
+                       "%s is a report compressed with %s; decompress it first", release->name,
+                       fs_codec_of(head)->name);
+    *is_saved = is_saved_as_text(head);
+    if (!*is_saved)
+        return true;
+    bool is_read = fs_file_read(release->name, FS_LIMIT_REPORT_BYTES, &saved, &run->error);
+    struct fs_span json = fs_buffer_span(&saved);
+    return (is_read && fs_to_utf8(run->arena, &json, &run->error) &&
+            fs_release_parse(run->arena, json, release, &run->error)) ||
            FS_FAIL_AT(&run->error, "%s", release->name);
 }
 
@@ -54,8 +82,7 @@ static bool scan(struct fs_run *run, const struct fs_request *request, struct fs
         if (fs_finding_leaves_doubt(finding))
             report.findings.items[kept++] = *finding;
     report.findings.count = kept;
-    report.ignored.count = 0;
-    struct fs_page page = {.arena = &arena};
+    struct fs_page page = {.arena = &arena, .verbose = true};
     fs_check_json(&page, &report);
     bool done = fs_release_parse(run->arena, fs_buffer_span(&page.text), release, &run->error);
     fs_buffer_deinit(&page.text);
@@ -86,13 +113,62 @@ static bool adopt_targets(struct fs_run *run, const struct fs_release *saved,
     return fs_run_request(run, request);
 }
 
+static const char *options_text(struct fs_arena *arena, struct fs_release_options options) {
+    fs_strings words = {0};
+    if (options.strict)
+        *FS_PUSH(arena, words) = "--strict";
+    if (options.no_deps)
+        *FS_PUSH(arena, words) = "--no-deps";
+    if (options.toolkit)
+        *FS_PUSH(arena, words) = fs_format(arena, "--toolkit %s", options.toolkit);
+    if (options.host)
+        *FS_PUSH(arena, words) = fs_format(arena, "--host %s", options.host);
+    FS_EACH(glob, options.excludes)
+        *FS_PUSH(arena, words) = fs_format(arena, "--exclude %s", fs_shell_word(arena, *glob));
+    return fs_join(arena, words, " ");
+}
+
+static struct fs_release_options options_of(struct fs_arena *arena,
+                                            const struct fs_request *request) {
+    return (struct fs_release_options){
+        request->strict, request->no_deps, request->excludes,
+        request->toolkit ? fs_release_text(arena, request->toolkit->version, true) : NULL,
+        request->machine ? fs_machine_name(request->machine) : NULL};
+}
+
+/* Other options would hide a loss, or invent one. A run that has none takes the first report's. */
+static bool adopt_options(struct fs_run *run, const struct fs_release *saved, bool is_settled,
+                          struct fs_request *request) {
+    const char *theirs = options_text(run->arena, saved->options);
+    const char *ours = options_text(run->arena, options_of(run->arena, request));
+    if (saved->is_of_first_release || strcmp(theirs, ours) == 0)
+        return true;
+    if (*ours || is_settled)
+        return FS_FAIL(&run->error, FS_CAUSE_USAGE,
+                       "%s was saved with %s, but the other side has %s", saved->name,
+                       *theirs ? theirs : "no such options", *ours ? ours : "none");
+    run->options.strict = saved->options.strict;
+    run->options.no_deps = saved->options.no_deps;
+    run->options.excludes = saved->options.excludes;
+    run->options.toolkit = saved->options.toolkit;
+    run->options.host = saved->options.host;
+    *FS_PUSH(run->arena, request->remarks) =
+        fs_format(run->arena, "both sides are judged with %s, as %s was", theirs, saved->name);
+    request->targets = (fs_targets){0};
+    return fs_run_request(run, request);
+}
+
 static bool read_sides(struct fs_run *run, struct fs_request *request, struct fs_diff *diff) {
-    bool saved[FS_SIDES];
+    bool saved[FS_SIDES] = {0};
     for (size_t side = 0; side < FS_SIDES; side++) {
         struct fs_release *release = &diff->releases[side];
         release->name = run->options.operands.items[side];
-        saved[side] = is_saved(release->name);
-        if (saved[side] && !(open_saved(run, release) && adopt_targets(run, release, request)))
+        if (!open_if_saved(run, release, &saved[side]))
+            return false;
+        bool is_settled =
+            side && saved[FS_BEFORE] && !diff->releases[FS_BEFORE].is_of_first_release;
+        if (saved[side] && !(adopt_options(run, release, is_settled, request) &&
+                             adopt_targets(run, release, request)))
             return false;
     }
     for (size_t side = 0; side < FS_SIDES; side++)

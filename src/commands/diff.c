@@ -18,11 +18,17 @@ typedef FS_ARRAY(struct fs_change) change_list;
 
 const char *fs_change_name(enum fs_change_kind kind) {
     static const char *const names[] = {
-        [FS_CHANGE_GPU_LOST] = "gpu-lost",           [FS_CHANGE_TURNED_JIT] = "turned-jit",
-        [FS_CHANGE_DRIVER_RAISED] = "driver-raised", [FS_CHANGE_PTX_DROPPED] = "ptx-dropped",
-        [FS_CHANGE_FILE_REMOVED] = "file-removed",   [FS_CHANGE_GPU_GAINED] = "gpu-gained",
-        [FS_CHANGE_TURNED_NATIVE] = "turned-native", [FS_CHANGE_DRIVER_LOWERED] = "driver-lowered",
-        [FS_CHANGE_PTX_ADDED] = "ptx-added",         [FS_CHANGE_FILE_ADDED] = "file-added",
+        [FS_CHANGE_GPU_LOST] = "gpu-lost",
+        [FS_CHANGE_TURNED_JIT] = "turned-jit",
+        [FS_CHANGE_KERNEL_LOST] = "kernel-lost",
+        [FS_CHANGE_DRIVER_RAISED] = "driver-raised",
+        [FS_CHANGE_PTX_DROPPED] = "ptx-dropped",
+        [FS_CHANGE_FILE_REMOVED] = "file-removed",
+        [FS_CHANGE_GPU_GAINED] = "gpu-gained",
+        [FS_CHANGE_TURNED_NATIVE] = "turned-native",
+        [FS_CHANGE_DRIVER_LOWERED] = "driver-lowered",
+        [FS_CHANGE_PTX_ADDED] = "ptx-added",
+        [FS_CHANGE_FILE_ADDED] = "file-added",
     };
     return names[kind];
 }
@@ -81,8 +87,15 @@ static bool align_targets(struct fs_arena *arena, struct fs_diff *diff, struct f
     return diff->targets.count > 0;
 }
 
+static bool lost_the_same(const struct fs_lost_kernels *a, const struct fs_lost_kernels *b) {
+    return a->count == b->count && a->symbols.count == b->symbols.count &&
+           a->is_certain == b->is_certain &&
+           (!a->symbols.count || memcmp(a->symbols.items, b->symbols.items,
+                                        a->symbols.count * sizeof *a->symbols.items) == 0);
+}
+
 static bool are_alike(const struct fs_change *a, const struct fs_change *b) {
-    return a->kind == b->kind && a->is_loss == b->is_loss &&
+    return a->kind == b->kind && a->is_loss == b->is_loss && lost_the_same(&a->lost, &b->lost) &&
            fs_text_order(a->states[FS_BEFORE], b->states[FS_BEFORE]) == 0 &&
            fs_text_order(a->states[FS_AFTER], b->states[FS_AFTER]) == 0;
 }
@@ -124,18 +137,39 @@ static int driver_shift(const struct fs_outlook *before, const struct fs_outlook
     return before->cuda && after->cuda ? after->cuda - before->cuda : 0;
 }
 
+/* A release that fails on a GPU has no oldest driver there, but the files of it that run have. */
+static int newest_branch_needed(const struct fs_diff *diff, size_t target, enum fs_side side) {
+    int branch = 0;
+    FS_EACH(file, diff->releases[side].files) {
+        const struct fs_outlook *outlook =
+            &file->outlooks[diff->targets.items[target].indexes[side]];
+        if (!outlook->spare)
+            branch = FS_MAX(branch, outlook->branch);
+    }
+    return branch;
+}
+
+static bool raises_the_whole(const struct fs_diff *diff, const struct fs_outlook *after,
+                             size_t target) {
+    const struct fs_outlook *was = fs_diff_outlook(diff, target, FS_BEFORE);
+    const struct fs_outlook *is = fs_diff_outlook(diff, target, FS_AFTER);
+    if (was->cuda && is->cuda)
+        return driver_shift(was, is) > 0;
+    int needed = newest_branch_needed(diff, target, FS_BEFORE);
+    return needed && after->branch > needed;
+}
+
 /* With a driver given, the verdict tells whether the floor rose past it. */
 static void compare_drivers(const struct comparison *comparison, const struct fs_outlook *before,
                             const struct fs_outlook *after, size_t target, change_list *changes) {
     const struct fs_diff *diff = comparison->diff;
     int shift = driver_shift(before, after);
-    int whole_shift = driver_shift(fs_diff_outlook(diff, target, FS_BEFORE),
-                                   fs_diff_outlook(diff, target, FS_AFTER));
     if (shift)
         add_on_target(comparison->arena, changes,
                       (struct fs_change){
                           .kind = shift > 0 ? FS_CHANGE_DRIVER_RAISED : FS_CHANGE_DRIVER_LOWERED,
-                          .is_loss = shift > 0 && whole_shift > 0 && !after->spare &&
+                          .is_loss = shift > 0 && !after->spare &&
+                                     raises_the_whole(diff, after, target) &&
                                      !diff->targets.items[target].target->driver.given,
                           .states = {fs_outlook_driver(comparison->arena, before),
                                      fs_outlook_driver(comparison->arena, after)}},
@@ -148,6 +182,11 @@ static void record(struct comparison *comparison, struct fs_change change,
     struct fs_arena *arena = comparison->arena;
     struct fs_diff *diff = comparison->diff;
     change.is_loss = change.is_loss && !diff->accepted[change.kind];
+    if (change.kind == FS_CHANGE_KERNEL_LOST) {
+        *FS_PUSH(arena, change.pairs) = pair;
+        *FS_PUSH(arena, diff->changes) = change;
+        return;
+    }
     const char *key = fs_format(arena, "%d %d %d/%s/%s/%s", change.kind, change.is_loss, !pair,
                                 change.states[FS_BEFORE] ?: "", change.states[FS_AFTER] ?: "",
                                 fs_join(arena, fs_numbers_texts(arena, change.targets), " "));
@@ -170,6 +209,37 @@ static void compare_outlooks(struct comparison *comparison, const struct fs_pair
             sides[side] = pair ? file_outlook(diff, pair, i, side) : fs_diff_outlook(diff, i, side);
         compare_verdicts(comparison->arena, sides[FS_BEFORE], sides[FS_AFTER], i, &changes);
         compare_drivers(comparison, sides[FS_BEFORE], sides[FS_AFTER], i, &changes);
+    }
+    FS_EACH(change, changes)
+        record(comparison, *change, pair);
+}
+
+/* Without any image for the GPU, or with one that awaits a newer driver, gpu-lost says it all. */
+static bool is_lost_whole(const struct fs_outlook *after) {
+    return after->verdict == FS_VERDICT_FAILS && (!after->has_picks || after->branch);
+}
+
+static void compare_kernels(struct comparison *comparison, const struct fs_pair *pair) {
+    const struct fs_diff *diff = comparison->diff;
+    FS_AUTO_ARENA struct fs_arena scratch = {0};
+    struct fs_kernel_matches matches = fs_match_kernels(&scratch, pair);
+    change_list changes = {0};
+    for (size_t i = 0; i < diff->targets.count; i++) {
+        const struct fs_outlook *before = file_outlook(diff, pair, i, FS_BEFORE);
+        const struct fs_outlook *after = file_outlook(diff, pair, i, FS_AFTER);
+        if (diff->releases[FS_BEFORE].is_of_first_release || is_lost_whole(after) ||
+            !merit(before->verdict))
+            continue;
+        struct fs_change change = {
+            FS_CHANGE_KERNEL_LOST,
+            .lost = fs_find_lost_kernels(comparison->arena, &matches, before, after)};
+        bool is_accepted_gpu = diff->accepted[FS_CHANGE_GPU_LOST] &&
+                               !fs_verdict_runs(after->verdict) &&
+                               merit(after->verdict) < merit(before->verdict);
+        change.is_loss =
+            change.lost.is_certain && !before->spare && !after->spare && !is_accepted_gpu;
+        if (change.lost.count)
+            add_on_target(comparison->arena, &changes, change, i);
     }
     FS_EACH(change, changes)
         record(comparison, *change, pair);
@@ -217,7 +287,15 @@ static void note_removed(struct comparison *comparison, const struct fs_pair *pa
            pair);
 }
 
-/* Names an added file as the cause where the release as a whole now does as badly as it does. */
+static bool had_running_file(const struct fs_diff *diff, size_t target) {
+    FS_EACH(file, diff->releases[FS_BEFORE].files)
+        if (fs_verdict_runs(file->outlooks[diff->targets.items[target].indexes[FS_BEFORE]].verdict))
+            return true;
+    return false;
+}
+
+/* An added file is a loss where it does worse than the release did, or than the files of it that
+ * ran. */
 static void note_added(struct comparison *comparison, const struct fs_pair *pair) {
     const struct fs_diff *diff = comparison->diff;
     if (pair->files[FS_AFTER]->code.count)
@@ -225,10 +303,17 @@ static void note_added(struct comparison *comparison, const struct fs_pair *pair
     change_list changes = {0};
     for (size_t i = 0; i < diff->targets.count; i++) {
         const struct fs_outlook *own = file_outlook(diff, pair, i, FS_AFTER);
-        const struct fs_outlook *before = fs_diff_outlook(diff, i, FS_BEFORE);
-        if (!own->spare && own->verdict == fs_diff_outlook(diff, i, FS_AFTER)->verdict &&
-            own->verdict != FS_VERDICT_NO_CODE && merit(own->verdict) < merit(before->verdict))
-            compare_verdicts(comparison->arena, before, own, i, &changes);
+        struct fs_outlook before = *fs_diff_outlook(diff, i, FS_BEFORE);
+        if (!own->counts || own->ignored || own->verdict == FS_VERDICT_NO_CODE)
+            continue;
+        if (!fs_verdict_runs(before.verdict) && had_running_file(diff, i)) {
+            before.verdict = FS_VERDICT_JIT;
+            before.branch = newest_branch_needed(diff, i, FS_BEFORE);
+            if (own->branch > before.branch)
+                compare_drivers(comparison, &before, own, i, &changes);
+        }
+        if (merit(own->verdict) < merit(before.verdict))
+            compare_verdicts(comparison->arena, &before, own, i, &changes);
     }
     FS_EACH(change, changes) {
         change->states[FS_BEFORE] = NULL;
@@ -246,6 +331,7 @@ static void compare_files(struct comparison *comparison, const struct fs_pair *p
         /* The only file would repeat what was said of the whole. */
         if (diff->pairs.count > 1)
             compare_outlooks(comparison, pair);
+        compare_kernels(comparison, pair);
         compare_ptx(comparison, pair);
     } else if (pair->files[FS_BEFORE]->code.count) {
         note_removed(comparison, pair);
@@ -309,6 +395,14 @@ static void conclude(const struct comparison *comparison) {
         *FS_PUSH(arena, diff->remarks) = fs_format(
             arena, "%s has no CUDA device code to compare with; --allow-empty accepts that",
             diff->releases[FS_BEFORE].name);
+    for (size_t side = 0; side < FS_SIDES; side++)
+        if (diff->releases[side].is_of_first_release)
+            *FS_PUSH(arena, diff->remarks) =
+                fs_format(arena,
+                          "%s was saved by fatscan 0.1.0, which recorded neither its options nor "
+                          "its kernels, "
+                          "so lost kernels cannot be told",
+                          diff->releases[side].name);
     if (diff->changes.count && diff->changes.items->is_loss)
         diff->outcome = FS_OUTCOME_FAIL;
     else if (!had_code || comparison->unreadable[FS_BEFORE] || comparison->unreadable[FS_AFTER])

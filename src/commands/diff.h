@@ -2,12 +2,13 @@
 #ifndef FS_COMMANDS_DIFF_H
 #define FS_COMMANDS_DIFF_H
 
-#include "commands/diff_pairing.h"
+#include "commands/diff_kernels.h"
 #include "judge/report.h"
 
 /* Those that can be losses come first. */
 enum fs_change_kind {
     FS_CHANGE_GPU_LOST,
+    FS_CHANGE_KERNEL_LOST,
     FS_CHANGE_TURNED_JIT,
     FS_CHANGE_DRIVER_RAISED,
     FS_CHANGE_PTX_DROPPED,
@@ -26,6 +27,7 @@ struct fs_change {
     bool is_loss;
     const char *states[FS_SIDES]; /* verdicts, drivers or PTX; NULL where there is none */
     fs_numbers targets;           /* indexes into the diff's; none if it is about no GPU */
+    struct fs_lost_kernels lost;
     FS_ARRAY(const struct fs_pair *) pairs; /* none if it is about the release as a whole */
 };
 

@@ -7,6 +7,7 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "judge/choice.h"
 
 #include <ctype.h>
 
@@ -97,6 +98,12 @@ static int order_versions(const void *a, const void *b) {
                       (*(struct candidate *const *)b)->file->path);
 }
 
+static struct fs_span key_of_builds(const struct candidate *candidate, struct fs_buffer *key) {
+    key->size = 0;
+    fs_append_without_tags(candidate->file->path, false, key);
+    return fs_buffer_span(key);
+}
+
 static fs_pairs list_pairs(struct fs_arena *arena, const struct fs_release *releases,
                            struct candidate *const *candidates) {
     FS_AUTO_MAP struct fs_map kept = {0};
@@ -104,12 +111,12 @@ static fs_pairs list_pairs(struct fs_arena *arena, const struct fs_release *rele
     struct candidate *old_end = candidates[FS_BEFORE] + releases[FS_BEFORE].files.count;
     for (struct candidate *each = candidates[FS_BEFORE]; each < old_end; each++)
         if (each->partner)
-            *fs_map_slot(&kept, key_of(each->file->path, SIZE_MAX, SAME_BUT_NUMBERS, &key)) = each;
+            *fs_map_slot(&kept, key_of_builds(each, &key)) = each;
     fs_pairs pairs = {0};
     for (const struct candidate *each = candidates[FS_BEFORE]; each < old_end; each++)
-        *FS_PUSH(arena, pairs) = (struct fs_pair){
-            {each->file, each->partner ? each->partner->file : NULL},
-            fs_map_get(&kept, key_of(each->file->path, SIZE_MAX, SAME_BUT_NUMBERS, &key)) != NULL};
+        *FS_PUSH(arena, pairs) =
+            (struct fs_pair){{each->file, each->partner ? each->partner->file : NULL},
+                             fs_map_get(&kept, key_of_builds(each, &key)) != NULL};
     for (size_t i = 0; i < releases[FS_AFTER].files.count; i++)
         if (!candidates[FS_AFTER][i].partner)
             FS_PUSH(arena, pairs)->files[FS_AFTER] = candidates[FS_AFTER][i].file;

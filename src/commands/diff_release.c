@@ -50,6 +50,26 @@ static struct fs_span text_at(json_t *object, const char *key) {
     return fs_span_of(json_string_value(json_object_get(object, key)) ?: "");
 }
 
+/* These three give nothing for a key that is absent, as in the reports of earlier releases. */
+
+static uint64_t count_at(json_t *object, const char *key) {
+    return (uint64_t)FS_MAX(json_integer_value(json_object_get(object, key)), 0);
+}
+
+static const char *copy_at(const struct reader *reader, json_t *object, const char *key) {
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? fs_copy(reader->arena, text) : NULL;
+}
+
+static fs_strings texts_at(const struct reader *reader, json_t *object, const char *key) {
+    fs_strings texts = {0};
+    json_t *list = json_object_get(object, key);
+    for (size_t i = 0; i < json_array_size(list); i++)
+        *FS_PUSH(reader->arena, texts) =
+            fs_copy(reader->arena, json_string_value(json_array_get(list, i)) ?: "");
+    return texts;
+}
+
 static bool read_outlook(const struct reader *reader, json_t *item, struct fs_outlook *outlook) {
     struct fs_span branch = text_at(item, "min_driver");
     struct fs_span cuda = text_at(item, "min_cuda");
@@ -59,6 +79,11 @@ static bool read_outlook(const struct reader *reader, json_t *item, struct fs_ou
         return FS_DAMAGED(reader->error, "its oldest driver is not a version");
     outlook->ignored = json_is_true(json_object_get(item, "ignored"));
     outlook->spare = fs_span_is(standing, "alternative") || fs_span_is(standing, "other-platform");
+    outlook->counts = fs_span_is(standing, "counts");
+    outlook->has_picks = json_array_size(json_object_get(item, "picks")) > 0;
+    outlook->working_kernels = count_at(item, "working_kernel_count");
+    outlook->failing_kernels = count_at(item, "failing_kernel_count");
+    outlook->kernel_states = copy_at(reader, item, "kernel_states");
     for (outlook->verdict = 0; outlook->verdict <= FS_VERDICT_FAILS; outlook->verdict++)
         if (fs_span_is(text_at(item, "verdict"), fs_verdict_name(outlook->verdict)))
             return true;
@@ -107,11 +132,16 @@ static bool read_file(const struct reader *reader, json_t *item) {
         return FS_DAMAGED(reader->error, "%zu results for %zu targets", json_array_size(results),
                           count);
     struct fs_outlook *outlooks = FS_NEW(reader->arena, struct fs_outlook, count);
-    *FS_PUSH(reader->arena, reader->release->files) =
-        (struct fs_release_file){fs_copy(reader->arena, path), is_dependency, .outlooks = outlooks};
-    for (size_t i = 0; i < count; i++)
+    fs_strings kernels = texts_at(reader, item, "kernels");
+    *FS_PUSH(reader->arena, reader->release->files) = (struct fs_release_file){
+        fs_copy(reader->arena, path), is_dependency, .kernels = kernels, .outlooks = outlooks};
+    for (size_t i = 0; i < count; i++) {
         if (!read_outlook(reader, json_array_get(results, i), &outlooks[i]))
             return FS_FAIL_AT(reader->error, "results[%zu]", i);
+        if (outlooks[i].kernel_states && strlen(outlooks[i].kernel_states) != kernels.count)
+            return FS_DAMAGED(reader->error,
+                              "results[%zu]: its kernel_states do not fit its kernels", i);
+    }
     return read_list(reader, item, "code", read_code);
 }
 
@@ -151,6 +181,12 @@ bool fs_release_parse(struct fs_arena *arena, struct fs_span json, struct fs_rel
         return FS_FAIL(error, FS_CAUSE_UNSUPPORTED,
                        "it has schema %lld, which only a later fatscan reads", (long long)schema);
     release->survey = json_is_true(json_object_get(root, "survey"));
+    json_t *options = json_object_get(root, "options");
+    release->is_of_first_release = !options;
+    release->options = (struct fs_release_options){
+        json_is_true(json_object_get(options, "strict")),
+        json_is_true(json_object_get(options, "no_deps")), texts_at(&reader, options, "excludes"),
+        copy_at(&reader, options, "toolkit"), copy_at(&reader, options, "host")};
     return fs_within_limit(json_array_size(json_object_get(root, "targets")),
                            FS_LIMIT_REPORT_TARGETS, "targets", error) &&
            read_list(&reader, root, "targets", read_target) &&

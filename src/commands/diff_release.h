@@ -6,6 +6,9 @@
 #include "base/version.h"
 #include "model/rules.h"
 
+/* The letters of a result's "kernel_states". */
+enum { FS_KERNEL_WORKS = 'w', FS_KERNEL_FAILS = 'f', FS_KERNEL_IS_NOT_COMPARED = '-' };
+
 /* What a file, or the whole release, does on one target. */
 struct fs_outlook {
     enum fs_verdict verdict;
@@ -13,6 +16,12 @@ struct fs_outlook {
     bool spare;      /* another build is used instead, or it is for another processor */
     int branch;      /* the oldest driver; 0 if none would do, and on Jetson */
     fs_version cuda; /* the same as a CUDA version; 0 for a file */
+
+    /* The rest is for a file. */
+    bool counts, has_picks;
+    uint64_t working_kernels, failing_kernels;
+    const char
+        *kernel_states; /* a letter for each of the file's kernels; NULL without their names */
 };
 
 struct fs_release_target {
@@ -32,12 +41,22 @@ struct fs_release_file {
     const char *path;
     bool is_dependency;
     FS_ARRAY(struct fs_release_code) code;
+    fs_strings kernels;          /* symbols, if the report was verbose */
     struct fs_outlook *outlooks; /* one for each target */
+};
+
+/* What a check was run with. Sides that differ in these cannot be compared. */
+struct fs_release_options {
+    bool strict, no_deps;
+    fs_strings excludes;
+    const char *toolkit, *host;
 };
 
 struct fs_release {
     const char *name; /* as the user gave it */
     bool survey;
+    bool is_of_first_release; /* 0.1.0 recorded neither its options nor its kernels */
+    struct fs_release_options options;
     bool in_doubt; /* some damage or unreadable input is not ignored */
     FS_ARRAY(struct fs_release_target) targets;
     FS_ARRAY(struct fs_release_file) files;

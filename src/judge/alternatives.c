@@ -46,22 +46,14 @@ static const char *end_of_image_name(const char *name) {
     return end;
 }
 
-/* A package, an archive or an argument is run by itself, so it cannot fall back on another. */
-static void write_without_tags(const struct fs_file *file, struct fs_buffer *key) {
-    const struct fs_place *place = file->place;
-    const char *path = place->path;
+void fs_append_without_tags(const char *path, bool is_image, struct fs_buffer *key) {
     const char *at = strrchr(path, '!') ?: path;
     const char *end = strchr(path, 0);
-    bool is_image = fs_file_is_bare_code(file);
     if (is_image) {
         /* Such a file may be compressed by itself, which makes it an archive's only member. */
         end = end_of_image_name(basename(path));
         at = end < at ? basename(path) : at;
     }
-    key->size = 0;
-    fs_buffer_append(key, FS_KEY(place->argument));
-    fs_buffer_append(key, FS_KEY(place->package));
-    fs_buffer_append(key, FS_KEY(is_image));
     fs_buffer_append(key, (struct fs_span){(const uint8_t *)path, (size_t)(at - path)});
     for (size_t length = 0; at < end; at += FS_MAX(length, 1)) {
         bool is_separator = is_image && strchr("._-", *at) && tag_length(path, at + 1);
@@ -71,6 +63,16 @@ static void write_without_tags(const struct fs_file *file, struct fs_buffer *key
         else if (!is_image)
             fs_buffer_append(key, FS_LITERAL("\0"));
     }
+}
+
+/* A package, an archive or an argument is run by itself, so it cannot fall back on another. */
+static void write_without_tags(const struct fs_file *file, struct fs_buffer *key) {
+    bool is_image = fs_file_is_bare_code(file);
+    key->size = 0;
+    fs_buffer_append(key, FS_KEY(file->place->argument));
+    fs_buffer_append(key, FS_KEY(file->place->package));
+    fs_buffer_append(key, FS_KEY(is_image));
+    fs_append_without_tags(file->place->path, is_image, key);
 }
 
 /* libk.so.1.2 and libk.so.1.3 are not two builds to choose from. Only a link can decide for one. */

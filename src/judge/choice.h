@@ -20,6 +20,10 @@ struct fs_choice {
     bool is_spared;             /* a library that needs it can do without */
 };
 
+/* Appends what the builds of one library share of their paths. An image is a cubin, PTX or fatbin.
+ */
+void fs_append_without_tags(const char *path, bool is_image, struct fs_buffer *key);
+
 /* For each file, the first of the builds that it is one of, as an index. A lone file has its own.
  */
 size_t *fs_group_alternatives(struct fs_arena *arena, const struct fs_report *report);

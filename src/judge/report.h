@@ -13,7 +13,9 @@ struct fs_request {
     const struct fs_toolkit *toolkit; /* NULL if not given */
     enum fs_machine machine;          /* --host */
     bool strict, allow_empty;
-    bool is_local; /* the targets are this machine's GPUs */
+    bool is_local;       /* the targets are this machine's GPUs */
+    fs_strings excludes; /* these two shaped the scan, and are only recorded */
+    bool no_deps;
     bool fails_on_warning, fails_on_jit;
     const char *config; /* the configuration file that was used, or NULL */
     fs_ignores ignores;

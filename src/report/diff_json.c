@@ -1,4 +1,5 @@
 /* schema/diff.schema.json describes this. */
+#include "base/demangle.h"
 #include "report/diff.h"
 #include "report/json.h"
 
@@ -27,11 +28,15 @@ static json_t *change_json(struct fs_arena *arena, const struct fs_diff *diff,
     json_t *files = json_array();
     FS_EACH(pair, change->pairs)
         json_array_append_new(files, json_integer(*pair - diff->pairs.items));
-    return json_pack("{ss sb so so so so so}", "kind", fs_change_name(change->kind), "loss",
+    json_t *kernels = json_array();
+    FS_EACH(symbol, change->lost.symbols)
+        json_array_append_new(kernels, fs_json_text(fs_demangle(arena, *symbol)));
+    return json_pack("{ss sb so so so so so sI so}", "kind", fs_change_name(change->kind), "loss",
                      change->is_loss, "targets", fs_json_numbers(change->targets), "files", files,
                      "old", fs_json_text(change->states[FS_BEFORE]), "new",
                      fs_json_text(change->states[FS_AFTER]), "message",
-                     fs_json_text(fs_change_phrase(arena, diff, change)));
+                     fs_json_text(fs_change_phrase(arena, diff, change)), "kernel_count",
+                     (json_int_t)change->lost.count, "kernels", kernels);
 }
 
 static json_t *release_json(const struct fs_release *release) {

@@ -1,8 +1,16 @@
+#include "base/demangle.h"
 #include "base/path.h"
 #include "report/diff.h"
 #include "report/phrases.h"
 
-enum { INDENT = 2, FEW_FILES = 3, FEW_GPUS = 12, FEW_CHANGES_OF_KIND = 4 };
+enum {
+    INDENT = 2,
+    FEW_FILES = 3,
+    FEW_KERNELS = 3,
+    KERNEL_MARGIN = 12,
+    FEW_GPUS = 12,
+    FEW_CHANGES_OF_KIND = 4
+};
 
 static const char *given_driver(const struct fs_diff *diff, size_t index) {
     const struct fs_driver *driver = &diff->targets.items[index].target->driver;
@@ -24,6 +32,16 @@ const char *fs_change_phrase(struct fs_arena *arena, const struct fs_diff *diff,
         fs_strings_add_once(arena, &gpus,
                             fs_target_word(arena, diff->targets.items[*index].target->sm,
                                            given_driver(diff, (size_t)*index)));
+    const struct fs_lost_kernels *lost = &change->lost;
+    if (lost->count)
+        return fs_format(arena, lost->is_certain ? "%s no longer %s on %s%s" : "%s more %s on %s%s",
+                         lost->is_certain ? fs_counted(arena, lost->count, "kernel")
+                                          : fs_decimal(arena, lost->count),
+                         !lost->is_certain  ? "of its kernels, perhaps new ones, will not work"
+                         : lost->count == 1 ? "works"
+                                            : "work",
+                         fs_enumerate(arena, gpus, FEW_GPUS),
+                         lost->symbols.count ? "" : "; a report saved with -v would name them");
     return fs_format(arena, "%s → %s on %s", before ?: "absent", after,
                      fs_enumerate(arena, gpus, FEW_GPUS));
 }
@@ -71,6 +89,21 @@ static const char *name_of(const struct fs_page *page, const struct fs_pair *pai
     return page->verbose ? path : fs_path_end(path, 1);
 }
 
+static void print_lost_kernels(struct fs_page *page, fs_strings symbols) {
+    size_t shown = page->verbose ? symbols.count : FS_MIN(symbols.count, FEW_KERNELS);
+    for (size_t i = 0; i < shown; i++) {
+        const char *name = fs_demangle(page->arena, symbols.items[i]);
+        fs_page_markup(page, page->markdown ? "  - " : "  ");
+        fs_page_line(page, "%s",
+                     page->verbose ? name
+                                   : fs_shorten(page->arena, name, page->width - KERNEL_MARGIN));
+    }
+    if (shown == symbols.count)
+        return;
+    fs_page_markup(page, page->markdown ? "  - " : "  ");
+    fs_page_line(page, "and %zu more", symbols.count - shown);
+}
+
 static void print_change(struct fs_page *page, const struct fs_diff *diff,
                          const struct fs_change *change) {
     bool is_gain = change->kind >= FS_LOSS_KINDS && change->kind != FS_CHANGE_FILE_ADDED;
@@ -92,6 +125,7 @@ static void print_change(struct fs_page *page, const struct fs_diff *diff,
         fs_page_markup(page, page->markdown ? "  - file: " : "  ");
         fs_page_line(page, "%s", names.items[i]);
     }
+    print_lost_kernels(page, change->lost.symbols);
 }
 
 static void print_changes(struct fs_page *page, const struct fs_diff *diff) {

@@ -1,0 +1,80 @@
+#include "commands/diff_kernels.h"
+
+#include "base/buffer.h"
+#include "base/demangle.h"
+#include "base/map.h"
+
+/* nvcc names anonymous namespaces after a hash of the source, which changes with each release. */
+static struct fs_span lasting_name(const char *symbol, struct fs_buffer *name) {
+    name->size = 0;
+    for (struct fs_span rest = fs_symbol_without_prefix(fs_span_of(symbol)); rest.size;) {
+        struct fs_span part = rest;
+        int length = 0;
+        bool is_hashed =
+            fs_take_number(&part, &length) && (fs_span_starts(part, FS_LITERAL("_GLOBAL__N")) ||
+                                               fs_span_starts(part, FS_LITERAL("_INTERNAL_")));
+        if (!is_hashed)
+            fs_buffer_append(name, fs_span_first(rest, 1));
+        rest = is_hashed ? fs_span_from(part, (uint64_t)length) : fs_span_from(rest, 1);
+    }
+    return fs_buffer_span(name);
+}
+
+struct fs_kernel_matches fs_match_kernels(struct fs_arena *arena, const struct fs_pair *pair) {
+    FS_AUTO_MAP struct fs_map numbers = {0};
+    FS_AUTO_BUFFER struct fs_buffer name = {0};
+    struct fs_kernel_matches matches = {.pair = pair};
+    size_t **names[FS_SIDES] = {&matches.old_names, &matches.new_names};
+    for (size_t side = 0; side < FS_SIDES; side++) {
+        fs_strings kernels = pair->files[side]->kernels;
+        size_t *own = *names[side] = FS_NEW(arena, size_t, kernels.count);
+        for (size_t i = 0; i < kernels.count; i++) {
+            void **first = fs_map_slot(&numbers, lasting_name(kernels.items[i], &name));
+            own[i] = *first ? *(size_t *)*first : matches.name_count++;
+            *first = *first ?: &own[i];
+        }
+    }
+    return matches;
+}
+
+static struct fs_lost_kernels compare_counts(const struct fs_outlook *before,
+                                             const struct fs_outlook *after) {
+    if (!before->working_kernels || after->failing_kernels <= before->failing_kernels)
+        return (struct fs_lost_kernels){0};
+    uint64_t more_failing = after->failing_kernels - before->failing_kernels;
+    if (after->working_kernels >= before->working_kernels)
+        return (struct fs_lost_kernels){.count = more_failing};
+    return (struct fs_lost_kernels){
+        FS_MIN(more_failing, before->working_kernels - after->working_kernels), .is_certain = true};
+}
+
+struct fs_lost_kernels fs_find_lost_kernels(struct fs_arena *arena,
+                                            const struct fs_kernel_matches *matches,
+                                            const struct fs_outlook *before,
+                                            const struct fs_outlook *after) {
+    if (!before->kernel_states || !after->kernel_states)
+        return compare_counts(before, after);
+    /* Several units may have a kernel of one name, so it is lost if fewer work and more fail. */
+    FS_AUTO_ARENA struct fs_arena scratch = {0};
+    struct shift {
+        long working, failing;
+    } *shifts = FS_NEW(&scratch, struct shift, matches->name_count);
+    fs_strings kernels = matches->pair->files[FS_AFTER]->kernels;
+    for (size_t i = 0; before->kernel_states[i]; i++) {
+        shifts[matches->old_names[i]].working -= before->kernel_states[i] == FS_KERNEL_WORKS;
+        shifts[matches->old_names[i]].failing -= before->kernel_states[i] == FS_KERNEL_FAILS;
+    }
+    for (size_t i = 0; i < kernels.count; i++) {
+        shifts[matches->new_names[i]].working += after->kernel_states[i] == FS_KERNEL_WORKS;
+        shifts[matches->new_names[i]].failing += after->kernel_states[i] == FS_KERNEL_FAILS;
+    }
+    struct fs_lost_kernels lost = {.is_certain = true};
+    for (size_t i = 0; i < kernels.count; i++) {
+        struct shift *shift = &shifts[matches->new_names[i]];
+        if (shift->working < 0 && shift->failing > 0)
+            *FS_PUSH(arena, lost.symbols) = kernels.items[i];
+        *shift = (struct shift){0};
+    }
+    lost.count = lost.symbols.count;
+    return lost;
+}
