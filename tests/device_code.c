@@ -229,6 +229,7 @@ Test(device_code, offloaded_bitcode_is_unknown_only_if_it_is_for_nvidia) {
     assert_status(ran, 3);
     assert_contains(ran.out, "as LLVM bitcode");
     assert_status(check_offloading("x86_64-pc-linux-gnu"), 0);
+    assert_contains(shell("fatscan solver.o -t 9.0,12.0").out, "--offload-arch=sm_90,sm_120");
     assert_status(check_offloading("amdgcn-amd-amdhsa"), 0);
     assert_contains(shell("fatscan list solver.o").out, "not listed: AMD GPU code");
 }

@@ -2,6 +2,8 @@
 
 #include "cuda/pick.h"
 
+enum { FIRST_SM_WITHOUT_DEVICE_SYNC = 90 };
+
 const struct fs_fate_traits *fs_fate_traits(enum fs_fate fate) {
     static const struct fs_fate_traits traits[FS_FATE_COUNT] = {
         [FS_FATE_LOADS] = {.kind = FS_FATE_RUNS},
@@ -9,6 +11,8 @@ const struct fs_fate_traits *fs_fate_traits(enum fs_fate fate) {
                               FS_ERROR_NO_KERNEL_IMAGE},
         [FS_FATE_UNKNOWN_KIND] = {FS_FATE_IS_UNKNOWN, FS_RULE_UNREADABLE, FS_ERROR_NONE},
         [FS_FATE_UNREAD] = {FS_FATE_IS_UNKNOWN, FS_RULE_UNREADABLE, FS_ERROR_NONE},
+        [FS_FATE_CONCATENATION_UNTRIED] = {FS_FATE_IS_UNKNOWN, FS_RULE_UNREADABLE, FS_ERROR_NONE},
+        [FS_FATE_TILE_UNTRIED] = {FS_FATE_IS_UNKNOWN, FS_RULE_UNREADABLE, FS_ERROR_NONE},
         [FS_FATE_DAMAGED] = {FS_FATE_IS_REFUSED, FS_RULE_DAMAGED, FS_ERROR_INVALID_IMAGE},
         [FS_FATE_MISLABELLED] = {FS_FATE_IS_REFUSED, FS_RULE_DAMAGED, FS_ERROR_INVALID_SOURCE},
         [FS_FATE_PTX_OBFUSCATED] = {FS_FATE_IS_REFUSED, FS_RULE_PTX_INVALID, FS_ERROR_INVALID_PTX},
@@ -16,12 +20,19 @@ const struct fs_fate_traits *fs_fate_traits(enum fs_fate fate) {
         [FS_FATE_PTX_NOT_ASCII] = {FS_FATE_IS_REFUSED, FS_RULE_PTX_INVALID, FS_ERROR_INVALID_PTX},
         [FS_FATE_PTX_MISLABELLED] = {FS_FATE_IS_REFUSED, FS_RULE_PTX_INVALID, FS_ERROR_INVALID_PTX},
         [FS_FATE_PTX_32_BIT] = {FS_FATE_IS_REFUSED, FS_RULE_PTX_INVALID, FS_ERROR_INVALID_PTX},
+        [FS_FATE_PTX_UNRESOLVED] = {FS_FATE_IS_REFUSED, FS_RULE_PTX_INVALID, FS_ERROR_INVALID_PTX},
+        [FS_FATE_PTX_DEVICE_SYNC] = {FS_FATE_IS_REFUSED, FS_RULE_PTX_INVALID,
+                                     FS_ERROR_UNSUPPORTED_DEVSIDE_SYNC},
         [FS_FATE_SASS_TOO_NEW] = {FS_FATE_NEEDS_DRIVER, FS_RULE_SASS_TOO_NEW,
                                   FS_ERROR_INVALID_IMAGE},
         [FS_FATE_ZSTD_TOO_NEW] = {FS_FATE_NEEDS_DRIVER, FS_RULE_COMPRESSION_TOO_NEW,
                                   FS_ERROR_INVALID_IMAGE},
         [FS_FATE_PTX_TOO_NEW] = {FS_FATE_NEEDS_DRIVER, FS_RULE_PTX_TOO_NEW,
                                  FS_ERROR_UNSUPPORTED_PTX_VERSION},
+        [FS_FATE_CONCATENATION_TOO_NEW] = {FS_FATE_NEEDS_DRIVER, FS_RULE_COMPRESSION_TOO_NEW,
+                                           FS_ERROR_NO_KERNEL_IMAGE},
+        [FS_FATE_TILE_TOO_NEW] = {FS_FATE_NEEDS_DRIVER, FS_RULE_NO_KERNEL_IMAGE,
+                                  FS_ERROR_NO_KERNEL_IMAGE},
         [FS_FATE_LINK_TOO_NEW] = {FS_FATE_NEEDS_DRIVER, FS_RULE_DEVICE_LINK_FAILS,
                                   FS_ERROR_NO_KERNEL_IMAGE},
         [FS_FATE_LINK_LACKS_ALL] = {FS_FATE_LACKS_CODE, FS_RULE_DEVICE_LINK_FAILS,
@@ -49,6 +60,11 @@ void fs_load_errors(const struct fs_load *load, unsigned errors[2]) {
         errors[1] = FS_ERROR_UNKNOWN;
     } else if (load->fate == FS_FATE_DAMAGED && load->image->entry.kind == FS_IMAGE_PTX) {
         errors[0] = FS_ERROR_INVALID_PTX;
+    } else if (load->fate == FS_FATE_CONCATENATION_TOO_NEW && load->image &&
+               load->image->entry.kind == FS_IMAGE_PTX) {
+        errors[0] = FS_ERROR_UNSUPPORTED_PTX_VERSION;
+    } else if (load->fate == FS_FATE_TILE_TOO_NEW && load->unit->bare) {
+        errors[0] = FS_ERROR_INVALID_IMAGE;
     } else if (load->fate == FS_FATE_LINK_LACKS_CALLEE) {
         errors[1] = FS_ERROR_SYMBOL_NOT_FOUND;
     } else if (errors[0] == FS_ERROR_SYMBOL_NOT_FOUND && module) {
@@ -81,8 +97,10 @@ static bool has_unknown_kind(const struct fs_unit *unit) {
     return false;
 }
 
-static enum fs_fate fate_of_ptx(const struct fs_site *site, const struct fs_unit *unit,
+static enum fs_fate fate_of_ptx(const struct fs_site *site, const struct fs_load *load,
                                 const struct fs_module *module) {
+    const struct fs_unit *unit = load->unit;
+    bool awaits_link = unit->role == FS_ROLE_RELOCATABLE || load->image->entry.relocatable;
     bool is_32_bit_process = unit->host_bits ? unit->host_bits == 32 : site->in_32_bit_process;
     if (module->fault.message)
         return FS_FATE_PTX_FAULTY;
@@ -90,6 +108,10 @@ static enum fs_fate fate_of_ptx(const struct fs_site *site, const struct fs_unit
         return FS_FATE_PTX_NOT_ASCII;
     if (!fs_virtual_reaches(module->arch, site->sm))
         return FS_FATE_PTX_MISLABELLED;
+    if (module->device_sync.name && site->sm >= FIRST_SM_WITHOUT_DEVICE_SYNC)
+        return FS_FATE_PTX_DEVICE_SYNC;
+    if ((module->unresolved.name || module->device_sync.name) && !awaits_link)
+        return FS_FATE_PTX_UNRESOLVED;
     return module->address_bits == 32 && !is_32_bit_process ? FS_FATE_PTX_32_BIT : FS_FATE_LOADS;
 }
 
@@ -103,7 +125,7 @@ static enum fs_fate fate_of_image(const struct fs_site *site, const struct fs_lo
     if (content->problem.message)
         return content->problem.cause == FS_CAUSE_DAMAGED ? FS_FATE_DAMAGED : FS_FATE_UNREAD;
     if (load->image->entry.kind == FS_IMAGE_PTX)
-        return fate_of_ptx(site, load->unit, &content->module);
+        return fate_of_ptx(site, load, &content->module);
     struct fs_arch cubin = {content->module.arch.sm, 0};
     return fs_sass_runs_on(cubin, site->sm, site->driver) ? FS_FATE_LOADS : FS_FATE_MISLABELLED;
 }
@@ -116,8 +138,8 @@ static bool has_runtime(const struct fs_file *file) {
     return file->runtime.version || fs_host_awaits_link(&file->host);
 }
 
-static struct fs_load load_image(const struct fs_site *site, const struct fs_unit *unit,
-                                 bool takes_lto, bool relinks) {
+static struct fs_load load_picked(const struct fs_site *site, const struct fs_unit *unit,
+                                  bool takes_lto, bool relinks) {
     struct fs_load load = {.unit = unit, .relinks = relinks};
     load.image = fs_pick(unit, site->sm, site->driver, takes_lto);
     if (!load.image) {
@@ -145,6 +167,46 @@ static struct fs_load load_image(const struct fs_site *site, const struct fs_uni
         load.fate = FS_FATE_PTX_TOO_NEW;
     else if (load.demand.cuda > site->driver->cuda)
         load.fate = FS_FATE_LINK_TOO_NEW;
+    return load;
+}
+
+/* A driver that passes over a concatenated entry is left with what `load` has come to. */
+static void miss_concatenated(const struct fs_site *site, const struct fs_entry *missed,
+                              struct fs_load *load) {
+    const struct fs_entry_history *history = fs_entry_history(FS_ENTRY_CONCATENATED);
+    if (site->driver->cuda > history->last_without)
+        *load = (struct fs_load){load->unit, .fate = FS_FATE_CONCATENATION_UNTRIED,
+                                 .relinks = load->relinks};
+    else if (load->fate == FS_FATE_NO_IMAGE || load->fate == FS_FATE_PTX_TOO_NEW)
+        load->fate = FS_FATE_CONCATENATION_TOO_NEW;
+    else
+        return;
+    load->demand = (struct fs_demand){.ptx = missed->ptx_version, .cuda = history->first_with};
+}
+
+static void fall_back_on_tile(const struct fs_site *site, const struct fs_entry *tile,
+                              struct fs_load *load) {
+    load->demand.cuda =
+        FS_MAX(tile->tile_version, fs_entry_history(FS_ENTRY_TILE)->last_without + 1);
+    load->fate =
+        site->driver->cuda < load->demand.cuda ? FS_FATE_TILE_TOO_NEW : FS_FATE_TILE_UNTRIED;
+}
+
+static struct fs_load load_image(const struct fs_site *site, const struct fs_unit *unit,
+                                 bool takes_lto, bool relinks) {
+    struct fs_load load = load_picked(site, unit, takes_lto, relinks);
+    if (load.image && load.image->entry.concatenation)
+        load.demand.cuda =
+            FS_MAX(load.demand.cuda, fs_entry_history(FS_ENTRY_CONCATENATED)->first_with);
+    if (load.fate == FS_FATE_LOADS)
+        return load;
+    const struct fs_image *best = fs_pick_among_all(unit, site->sm, site->driver, takes_lto);
+    const struct fs_image *tile =
+        load.fate == FS_FATE_NO_IMAGE ? fs_pick_tile(unit, site->sm) : NULL;
+    if (best != load.image)
+        miss_concatenated(site, &best->entry, &load);
+    else if (tile)
+        fall_back_on_tile(site, &tile->entry, &load);
     return load;
 }
 

@@ -1,5 +1,15 @@
 #include "cuda/pick.h"
 
+const struct fs_entry_history *fs_entry_history(enum fs_late_entry entry) {
+    static const struct fs_entry_history rows[] = {
+#include "entry-kinds.inc"
+    };
+    const struct fs_entry_history *row = rows;
+    while (row->entry != entry)
+        row++;
+    return row;
+}
+
 static bool is_usable(const struct fs_entry *entry, int sm, const struct fs_driver *driver,
                       bool takes_lto) {
     if (entry->kind == FS_IMAGE_SASS)
@@ -15,14 +25,34 @@ static bool is_preferred(const struct fs_entry *entry, const struct fs_entry *to
     return fs_arch_order(entry->arch, to->arch) > 0;
 }
 
-const struct fs_image *fs_pick(const struct fs_unit *unit, int sm, const struct fs_driver *driver,
-                               bool takes_lto) {
+static const struct fs_image *pick(const struct fs_unit *unit, int sm,
+                                   const struct fs_driver *driver, bool takes_lto,
+                                   bool takes_concatenated) {
     const struct fs_image *picked = NULL;
     FS_EACH(image, unit->images)
-        if ((!picked || is_preferred(&image->entry, &picked->entry)) &&
+        if ((takes_concatenated || !image->entry.concatenation) &&
+            (!picked || is_preferred(&image->entry, &picked->entry)) &&
             is_usable(&image->entry, sm, driver, takes_lto))
             picked = image;
     return picked;
+}
+
+const struct fs_image *fs_pick(const struct fs_unit *unit, int sm, const struct fs_driver *driver,
+                               bool takes_lto) {
+    return pick(unit, sm, driver, takes_lto,
+                driver->cuda >= fs_entry_history(FS_ENTRY_CONCATENATED)->first_with);
+}
+
+const struct fs_image *fs_pick_among_all(const struct fs_unit *unit, int sm,
+                                         const struct fs_driver *driver, bool takes_lto) {
+    return pick(unit, sm, driver, takes_lto, true);
+}
+
+const struct fs_image *fs_pick_tile(const struct fs_unit *unit, int sm) {
+    FS_EACH(image, unit->images)
+        if (image->entry.kind == FS_IMAGE_TILE && fs_virtual_reaches(image->entry.arch, sm))
+            return image;
+    return NULL;
 }
 
 const struct fs_image *fs_linked_part(const struct fs_image *linked, const struct fs_unit *input,
@@ -33,7 +63,7 @@ const struct fs_image *fs_linked_part(const struct fs_image *linked, const struc
             is_usable(&image->entry, linked->entry.arch.sm, driver, true) &&
             (!ir || is_preferred(&image->entry, &ir->entry)))
             ir = image;
-    return ir ?: fs_pick(input, linked->entry.arch.sm, driver, true);
+    return ir ?: fs_pick_among_all(input, linked->entry.arch.sm, driver, true);
 }
 
 const struct fs_image *fs_reference_image(const struct fs_unit *unit) {

@@ -18,6 +18,8 @@ enum fs_fate {
     FS_FATE_NO_IMAGE,
     FS_FATE_UNKNOWN_KIND, /* its only image for the GPU may be of a kind that is not known */
     FS_FATE_UNREAD,       /* the picked image could not be read, or was not opened */
+    FS_FATE_CONCATENATION_UNTRIED, /* it is not known whether this driver reads such an entry */
+    FS_FATE_TILE_UNTRIED,
     FS_FATE_DAMAGED,
     FS_FATE_MISLABELLED,
     FS_FATE_PTX_OBFUSCATED,
@@ -25,9 +27,13 @@ enum fs_fate {
     FS_FATE_PTX_NOT_ASCII,
     FS_FATE_PTX_MISLABELLED,
     FS_FATE_PTX_32_BIT,
+    FS_FATE_PTX_UNRESOLVED,
+    FS_FATE_PTX_DEVICE_SYNC,
     FS_FATE_SASS_TOO_NEW,
     FS_FATE_ZSTD_TOO_NEW,
     FS_FATE_PTX_TOO_NEW,
+    FS_FATE_CONCATENATION_TOO_NEW,
+    FS_FATE_TILE_TOO_NEW,
     FS_FATE_LINK_TOO_NEW,
     FS_FATE_LINK_LACKS_ALL,
     FS_FATE_LINK_LACKS_CALLEE,

@@ -3,6 +3,7 @@
 #include "cuda/reach.h"
 #include "judge/code.h"
 #include "report/words.h"
+#include "scan/origin.h"
 
 #include <inttypes.h>
 
@@ -19,13 +20,32 @@ static const char *share_of_file(const struct fs_telling *telling) {
                                 : telling->name;
 }
 
+/* NULL unless clang or gcc built the finding's first unit for OpenMP. */
+static const char *openmp_fix(const struct fs_telling *telling) {
+    const struct fs_finding *finding = telling->finding;
+    if (!finding->subjects.count || !finding->targets.count)
+        return NULL;
+    const struct fs_unit *unit = finding->subjects.items->unit;
+    fs_numbers sms = {0};
+    FS_EACH(target, finding->targets)
+        fs_numbers_add(telling->arena, &sms, telling->report->targets.items[*target].target->sm);
+    if (fs_text_order(unit->section, FS_OFFLOAD_SECTION) == 0)
+        return SAY("add --offload-arch=sm_%s to clang's flags",
+                   fs_join(telling->arena, fs_numbers_texts(telling->arena, sms), ",sm_"));
+    /* gcc builds PTX for one architecture, so it has to be the lowest. */
+    if (unit->kernels.count && strstr(unit->kernels.items->symbol, "$_omp_fn$"))
+        return SAY("build with -foffload-options=nvptx-none=-march-map=sm_%d", sms.items[0]);
+    return NULL;
+}
+
 static struct fs_words no_image(const struct fs_telling *telling, const char *what) {
     uint64_t traits = telling->says->numbers[0];
     struct fs_words words = {
         SAY("%s has no code for %s%s", what, telling->gpus,
             traits & FS_LOAD_WAS_PRUNED ? ", or any other: it was pruned" : ""),
-        .sass_mends = !(traits & FS_LOAD_IS_OF_LTO)};
-    if (words.sass_mends)
+        .fix = openmp_fix(telling)};
+    words.sass_mends = !words.fix && !(traits & FS_LOAD_IS_OF_LTO);
+    if (words.fix || words.sass_mends)
         return words;
     fs_strings flags = {0};
     FS_EACH(target, telling->finding->targets) {
@@ -54,6 +74,15 @@ static struct fs_words too_new(const struct fs_telling *telling, const char *wha
                                  .fix = fs_one_or_other(telling->arena,
                                                         "add --compress-mode=speed to nvcc's flags",
                                                         advice)};
+    case FS_FATE_CONCATENATION_TOO_NEW:
+        return (struct fs_words){
+            SAY("%s has its code for %s in a concatenated entry, which %s passes over", what,
+                telling->gpus, driver),
+            .fix = fs_one_or_other(telling->arena, "remove --concat from nvcc's flags", advice)};
+    case FS_FATE_TILE_TOO_NEW:
+        return (struct fs_words){SAY("%s has only Tile IR %s for %s, which %s cannot compile", what,
+                                     FS_VERSION_TEXT(says->demand.cuda), telling->gpus, driver),
+                                 advice, .sass_mends = true};
     case FS_FATE_LINK_TOO_NEW:
         return (struct fs_words){SAY("%s, and %s cannot link SASS from CUDA %s", unlinked, driver,
                                      FS_VERSION_TEXT(says->demand.cuda)),
@@ -99,6 +128,23 @@ static struct fs_words invalid_ptx(const struct fs_telling *telling, const char 
                                      module->non_ascii_line,
                                      fs_driver_phrase(telling->arena, telling->says->driver)),
                                  .fix = "remove the other characters"};
+    case FS_FATE_PTX_UNRESOLVED: {
+        const struct fs_ptx_use *use =
+            module->unresolved.name ? &module->unresolved : &module->device_sync;
+        bool is_libdevice = fs_span_starts(fs_span_of(use->name), FS_LITERAL("__nv_"));
+        return (struct fs_words){
+            SAY("%s: line %zu: nothing defines the function %s", start, use->line, use->name),
+            .fix = is_libdevice
+                       ? "link libdevice's bitcode into the module before generating PTX"
+                       : "define it in the same module, or compile with -rdc=true and link it in"};
+    }
+    case FS_FATE_PTX_DEVICE_SYNC:
+        return (struct fs_words){
+            SAY("%s: line %zu: a kernel calls cudaDeviceSynchronize, which GPUs from 9.0 on do not "
+                "have",
+                start, module->device_sync.line),
+            .fix =
+                "launch the work that follows it into cudaStreamTailLaunch, or wait on the host"};
     case FS_FATE_PTX_MISLABELLED:
         return (struct fs_words){SAY("%s: it is labelled %s, but says .target %s", start,
                                      FS_IMAGE_TEXT(&image->entry),
@@ -130,6 +176,21 @@ static struct fs_words undecided(const struct fs_telling *telling, const char *w
                                  SAY("%s cannot be judged for %s: %s", what, telling->gpus, cause)};
 }
 
+static struct fs_words untried(const struct fs_telling *telling, const char *what) {
+    const char *start = SAY("%s cannot be judged for %s", what, telling->gpus);
+    if (telling->says->reason == FS_FATE_TILE_UNTRIED)
+        return (struct fs_words){
+            SAY("%s: it has only Tile IR there, which the driver should compile, "
+                "but no driver has been recorded doing so",
+                start),
+            .sass_mends = true};
+    return (struct fs_words){
+        SAY("%s: its code is in a concatenated entry, and it is not known whether "
+            "this driver reads those",
+            start),
+        .fix = "remove --concat from nvcc's flags"};
+}
+
 static struct fs_words unlinked(const struct fs_telling *telling, const char *how,
                                 const char *why) {
     return (struct fs_words){SAY("%s %s %s%s", telling->name, how, telling->gpus, why),
@@ -143,6 +204,9 @@ struct fs_words fs_word_load(const struct fs_telling *telling) {
     case FS_FATE_UNKNOWN_KIND:
     case FS_FATE_UNREAD:
         return undecided(telling, what);
+    case FS_FATE_CONCATENATION_UNTRIED:
+    case FS_FATE_TILE_UNTRIED:
+        return untried(telling, what);
     case FS_FATE_DAMAGED:
     case FS_FATE_MISLABELLED:
         return damaged(telling, what);
@@ -151,10 +215,14 @@ struct fs_words fs_word_load(const struct fs_telling *telling) {
     case FS_FATE_PTX_NOT_ASCII:
     case FS_FATE_PTX_MISLABELLED:
     case FS_FATE_PTX_32_BIT:
+    case FS_FATE_PTX_UNRESOLVED:
+    case FS_FATE_PTX_DEVICE_SYNC:
         return invalid_ptx(telling, what);
     case FS_FATE_SASS_TOO_NEW:
     case FS_FATE_ZSTD_TOO_NEW:
     case FS_FATE_PTX_TOO_NEW:
+    case FS_FATE_CONCATENATION_TOO_NEW:
+    case FS_FATE_TILE_TOO_NEW:
     case FS_FATE_LINK_TOO_NEW:
         return too_new(telling, what);
     case FS_FATE_LINK_LACKS_ALL:

@@ -16,6 +16,9 @@ enum { TAG_DICTIONARY = 10, TAG_HINTS, MOST_NESTED_ATTRIBUTES = 8 };
 /* From this version on, every function has argument attributes and every kernel has hints. */
 #define ATTRIBUTES_ALWAYS FS_VERSION(13, 5)
 
+/* The opcode of `return`, with no results and no operands. */
+#define ONLY_RETURNS FS_LITERAL("\x5c\0\0")
+
 /* Past the end it reads zeros, and `at` tells how far it wanted to go. */
 struct cursor {
     struct fs_span bytes;
@@ -161,9 +164,11 @@ static bool read_functions(const struct sections *sections, fs_version version,
             code = take_bytes(&cursor, take_number(&cursor));
         if (ran_out(&cursor))
             return FS_DAMAGED(error, "Tile IR function %" PRIu64 " runs past its section", i);
+        struct fs_body body = {.size = (uint32_t)code.size,
+                               .stub = fs_span_equals(code, ONLY_RETURNS) ? FS_STUB_EMPTY
+                                                                          : FS_STUB_NONE};
         if (flags & FUNCTION_IS_KERNEL)
-            reader->on_kernel(reader->context, name,
-                              &(struct fs_body){.size = (uint32_t)code.size});
+            reader->on_kernel(reader->context, name, &body);
         /* A function that is only declared is followed by more that has no known length. */
         if (!code.size)
             break;
