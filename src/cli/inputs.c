@@ -58,6 +58,8 @@ bool fs_run_request(struct fs_run *run, struct fs_request *request) {
                        "--host '%s': the choices are x86_64, x86, aarch64, arm and ppc64le",
                        options->host);
     request->is_local = targets_only_this_machine(run);
+    request->excludes = options->excludes;
+    request->no_deps = options->no_deps;
     request->strict = options->strict;
     request->allow_empty = options->allow_empty;
     request->survey = !request->targets.count && !holds_to_claims(run);
