@@ -56,3 +56,38 @@ Test(bundled_compilers, the_best_library_counts_but_each_folders_program_does) {
     ran = shell(CHECK "12.0");
     assert_finding(ran, RULE, "ptxas is from CUDA 12.4");
 }
+
+#define NVRTC_USER .needed = "libnvrtc.so.12", .rpath = "$ORIGIN", .imports = "nvrtcCompileProgram"
+
+Test(bundled_compilers, a_file_that_only_uses_nvrtc_is_jit_where_that_knows_the_gpu) {
+    WRITE_HOST("d/plugin.so", NVRTC_USER);
+    struct ran ran = shell(CHECK_JSON "d --target 3.5,6.1,12.0,9.0@470");
+    assert_finding(ran, "jit", "with NVRTC 12.9 (assumed");
+    assert_finding(ran, "bundled-compiler", "error [0] [] plugin.so compiles");
+    assert_finding(ran, "bundled-compiler", "error [3] [200]");
+    assert_at(ran, "targets.1.verdict", "jit");
+    assert_at(ran, "targets.1.min_driver", "525");
+    assert_at(ran, "targets.2.verdict", "jit");
+    assert_status(shell(CHECK_JSON "d --target 9.0"), 0);
+    WRITE_HOST("d/libnvrtc.so.12", .exports = "nvrtcCompileProgram",
+               .data = FS_LITERAL("\nCuda compilation tools, release 12.4, V"));
+    ran = shell(CHECK_JSON "d --target 9.0,12.0");
+    assert_at(ran, "targets.0.verdict", "jit");
+    assert_at(ran, "targets.1.verdict", "fails");
+}
+
+Test(bundled_compilers, beside_real_device_code_nvrtc_decides_nothing) {
+    WRITE_HOST("d/plugin.so", NVRTC_USER);
+    WRITE_HOST("d/core.so", .fatbin = "plain-80.fatbin");
+    struct ran ran = shell(CHECK_JSON "d --target 8.0,9.0");
+    assert_at(ran, "targets.0.verdict", "native");
+    assert_at(ran, "targets.1.verdict", "fails");
+}
+
+Test(bundled_compilers, a_static_nvrtc_is_known_by_its_messages) {
+    enum { BYTES = 5 << 20 };
+    char *data = FS_NEW(&test_arena, char, BYTES);
+    strcpy(data + BYTES / 2, "nvrtc: error: \nCuda compilation tools, release 12.4, V");
+    WRITE_HOST("libk.so", .data = {(const uint8_t *)data, BYTES});
+    assert_finding(shell(CHECK_JSON "libk.so --target 9.0"), "jit", "with NVRTC 12.4, which knows");
+}

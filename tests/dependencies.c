@@ -1,6 +1,9 @@
 #include "base/text.h"
 #include "loader/folders.h"
-#include "support/packing.h"
+#include "scan/scan.h"
+#include "support/container.h"
+
+#include <unistd.h>
 
 TestSuite(dependencies, .timeout = 60);
 
@@ -243,8 +246,136 @@ Test(dependencies, ld_so_conf_is_read_with_its_includes_and_comments) {
 }
 
 Test(dependencies, strict_opens_no_more_of_a_needed_library) {
-    WRITE_HOST("app", PROGRAM, GOOD, .needed = "libk.so", .runpath = "$ORIGIN");
-    WRITE_HOST("libk.so", .fatbin = "cubin-damaged-ptx-good.fatbin");
+    WRITE_HOST("app", PROGRAM, GOOD, .needed = "libcublas.so", .runpath = "$ORIGIN");
+    WRITE_HOST("libcublas.so", .fatbin = "cubin-damaged-ptx-good.fatbin");
     assert_at(shell(CHECK_JSON "app -t 8.0 --strict"), "errors", "[]");
-    assert_at(shell(CHECK_JSON "libk.so -t 8.0 --strict"), "errors.0.cause", "damaged");
+    assert_at(shell(CHECK_JSON "libcublas.so -t 8.0 --strict"), "errors.0.cause", "damaged");
+}
+
+Test(dependencies, a_library_with_a_system_name_is_followed_where_it_is_found) {
+    WRITE_HOST("app", PROGRAM, GOOD, .needed = "libutil.so", .runpath = "$ORIGIN/lib:/usr/$LIB");
+    WRITE_HOST("w/app.exe", PROGRAM, GOOD, .windows = true, .needed = "vcompute.dll");
+    struct ran ran = shell(CHECK "app w/app.exe");
+    assert_no_finding(ran, "missing-dependency");
+    assert_status(ran, 0);
+    WRITE_HOST("lib/libutil.so", BAD);
+    WRITE_HOST("w/vcompute.dll", BAD, .windows = true);
+    assert_status(shell(CHECK "app"), 1);
+    assert_status(shell(CHECK "w/app.exe"), 1);
+}
+
+Test(dependencies, this_machines_libc_is_never_taken_for_anothers) {
+    WRITE_HOST("app", PROGRAM, GOOD, .needed = "libc.so.6", .rpath = "/usr/$LIB:/$LIB",
+               .imports = "future@GLIBC_2.99:libc.so.6");
+    assert_status(shell(CHECK "app"), 0);
+}
+
+Test(dependencies, two_programs_may_lead_one_library_to_different_copies) {
+    WRITE_HOST("d/a", PROGRAM, GOOD, .needed = "libmid.so", .rpath = "$ORIGIN:$ORIGIN/../good");
+    WRITE_HOST("d/b", PROGRAM, GOOD, .needed = "libmid.so", .rpath = "$ORIGIN:$ORIGIN/../bad");
+    WRITE_HOST("d/libmid.so", .needed = "libk.so");
+    WRITE_HOST("good/libk.so", GOOD);
+    WRITE_HOST("bad/libk.so", BAD);
+    struct ran ran = shell(CHECK "d");
+    assert_contains(ran.out, "good/libk.so");
+    assert_finding(ran, "no-kernel-image", "error");
+    assert_status(ran, 1);
+}
+
+/* Root may read anything, unless it gives up the capabilities for that. */
+Test(dependencies, a_folder_that_may_not_be_read_leaves_the_answer_open) {
+    WRITE_HOST("app", PROGRAM, GOOD, .needed = "libk.so libc.so.6", .runpath = "$ORIGIN/lib");
+    WRITE_HOST("lib/libk.so", BAD);
+    struct ran ran =
+        shell("chmod 0 lib; %s" CHECK "app; status=$?; chmod 700 lib; exit $status",
+              geteuid() ? "" : "setpriv --bounding-set -dac_override,-dac_read_search ");
+    assert_finding(ran, "unreadable", "needs libk.so, which may lie in");
+    assert_no_finding(ran, "missing-dependency");
+    assert_status(ran, 3);
+}
+
+Test(dependencies, each_file_keeps_its_own_missing_libraries) {
+    WRITE_HOST("d/a.so", GOOD, .needed = "libcublas.so.99");
+    WRITE_HOST("d/b.so", GOOD, .needed = "libcufft.so.99");
+    struct ran ran = shell(CHECK "d");
+    assert_finding(ran, "missing-dependency", "a.so needs libcublas.so.99, which");
+    assert_finding(ran, "missing-dependency", "b.so needs libcufft.so.99, which");
+}
+
+Test(dependencies, what_a_lone_wheel_declares_is_one_note) {
+    WRITE_HOST("p/a.so", GOOD, .needed = "libcublasLt.so.99 libc10_cuda.so");
+    WRITE_HOST("p/b.so", GOOD, .needed = "libcudart.so.12 libcufft.so.99");
+    PREPARE("mkdir p-1.dist-info; printf 'Name: p\\nVersion: 1\\nRequires-Dist: %s\\n' "
+            ">p-1.dist-info/METADATA; zip -qr p-1-py3-none-any.whl p p-1.dist-info",
+            "nvidia-cublas-cu12\\nRequires-Dist: nvidia-cuda-runtime-cu12");
+    struct ran ran = shell(CHECK "*.whl");
+    assert_finding(ran, "missing-dependency",
+                   "note [0] [] p 1 leaves libcublasLt.so.99 and libcudart");
+    assert_finding(ran, "missing-dependency", "warning [0] [] a.so needs libc10_cuda.so, which");
+    assert_finding(ran, "missing-dependency", "warning [0] [] b.so needs libcufft.so.99, which");
+    PREPARE("echo 'Requires-Dist: torch' >>p-1.dist-info/METADATA; zip -qr *.whl p-1.dist-info");
+    assert_status(shell(CHECK "*.whl --fail-on warning"), 0);
+}
+
+Test(dependencies, this_machines_cuda_libraries_are_not_judged_in_silence) {
+    WRITE_HOST("app", PROGRAM, GOOD, .needed = "libcublas.so.99");
+    WRITE_HOST("toolkit/libcublas.so.99", GOOD);
+    struct ran ran = shell("LD_LIBRARY_PATH=toolkit " CHECK "app");
+    assert_finding(ran, "missing-dependency",
+                   "note [0] [] libcublas.so.99 was taken from this machine");
+    assert_no_finding(shell(CHECK "app --lib-path toolkit"), "missing-dependency");
+}
+
+Test(dependencies, the_parts_that_cudnn_opens_are_followed) {
+    WRITE_HOST("app", PROGRAM, GOOD, .needed = "libcudnn.so.8", .rpath = "$ORIGIN/lib");
+    WRITE_HOST("lib/libcudnn.so.8", .soname = "libcudnn.so.8");
+    WRITE_HOST("lib/libcudnn_ops_infer.so.8", BAD);
+    struct ran ran = shell(CHECK "app");
+    assert_finding(ran, "no-kernel-image", "error");
+    assert_finding(ran, "missing-dependency", "libcudnn.so.8 opens libcudnn_ops_train.so.8");
+    assert_status(ran, 1);
+}
+
+Test(dependencies, nvrtc_needs_the_builtins_of_its_own_release) {
+    WRITE_HOST("ext.so", GOOD, .needed = "libnvrtc.so.12", .rpath = "$ORIGIN");
+    WRITE_HOST("libnvrtc.so.12", .data = FS_LITERAL("\nCuda compilation tools, release 12.4, V"));
+    WRITE_HOST("libnvrtc-builtins.so.12.1", .windows = false);
+    assert_finding(shell(CHECK "ext.so"), "missing-dependency",
+                   "warning [0] [] libnvrtc.so.12 opens libnvrtc-builtins.so.12.4");
+    WRITE_HOST("libnvrtc-builtins.so.12.4", .windows = false);
+    assert_no_finding(shell(CHECK "ext.so"), "missing-dependency");
+}
+
+static const struct fs_host *host_of(const char *input, const char *ending) {
+    const char *path = fs_format(&test_arena, "%s/%s", scratch_folder(), input);
+    struct fs_inventory inventory = fs_scan(&test_arena, (fs_strings){&path, 1, 1},
+                                            &(struct fs_scan_options){.studies_host = true});
+    FS_EACH(file, inventory.files)
+        if (strstr((*file)->place->path, ending))
+            return &(*file)->host;
+    cr_assert_fail("no %s", ending);
+    return NULL;
+}
+
+Test(dependencies, links_tell_which_copy_the_loader_takes) {
+    WRITE_HOST("root/cuda-13/libk.so.1.2", .soname = "libk.so.1");
+    WRITE_HOST("root/cuda-13/libk.so.1.3", .windows = false);
+    WRITE_HOST("root/cuda-12/libk.so.1.1", .soname = "libk.so.1");
+    PREPARE("ln -s libk.so.1.3 root/cuda-13/libk.so.1; ln -s cuda-13 root/cuda");
+    save_container("\"LD_LIBRARY_PATH=/cuda\"");
+    const char *inputs[] = {"root", "image.tar"};
+    for (size_t i = 0; i < FS_COUNT(inputs); i++) {
+        cr_assert_eq(host_of(inputs[i], "so.1.1")->soname_link, FS_SONAME_UNLINKED);
+        cr_assert_eq(host_of(inputs[i], "so.1.2")->soname_link, FS_SONAME_OTHER_FILE);
+        cr_assert_eq(host_of(inputs[i], "so.1.3")->soname_link, FS_SONAME_THIS_FILE);
+    }
+    cr_assert(host_of("image.tar", "so.1.3")->on_library_path);
+    cr_assert_not(host_of("image.tar", "so.1.1")->on_library_path);
+}
+
+Test(dependencies, an_absolute_link_to_a_library_stays_in_its_root_file_system) {
+    WRITE_HOST("root/usr/bin/app", PROGRAM, GOOD, .needed = "libk.so", .rpath = "$ORIGIN");
+    WRITE_HOST("root/opt/libk.so.1", BAD);
+    PREPARE("mkdir root/etc; touch root/etc/os-release; ln -s /opt/libk.so.1 root/usr/bin/libk.so");
+    assert_status(shell(CHECK "root/usr/bin/app"), 1);
 }

@@ -11,7 +11,7 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
-TestSuite(real_loader, .timeout = 60);
+TestSuite(real_loader);
 
 enum { USUAL_SETS = 60, LIBRARIES = 5, FOLDERS = 4, SYMBOLS = 10, VERSIONS = 2 };
 

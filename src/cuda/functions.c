@@ -11,6 +11,7 @@ static const struct fs_function driver_functions[] = {
 static const struct fs_function runtime_functions[] = {
 #include "runtime-functions.inc"
 };
+const fs_function_table fs_runtime_functions = {runtime_functions, FS_COUNT(runtime_functions)};
 
 static int order_by_name(const void *name, const void *row) {
     struct fs_span text = *(const struct fs_span *)name;

@@ -35,11 +35,20 @@ struct fs_span fs_library_ending(const char *name);
  */
 struct fs_span fs_library_bare_name(const char *name);
 
+/*
+ * The version in a name: 12.0 for libcudart.so.12 and cudart64_12.dll, and 11.2 for
+ * libnvrtc.so.11.2 and nvrtc64_112_0.dll. 0 if there is none.
+ */
+fs_version fs_library_release(const char *name);
+
 /* Whether two names or paths stand for one library, perhaps in different versions. */
 bool fs_same_library(const char *a, const char *b);
 
 /* NVIDIA's libraries, and others that say so by their name, such as libtorch_cuda.so. */
 bool fs_library_is_for_cuda(const char *name);
+
+/* Whether installing the package of that name brings the library. */
+bool fs_package_provides(const char *package, const char *library);
 
 struct fs_library_part {
     const char *name;

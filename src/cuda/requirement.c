@@ -26,7 +26,8 @@ struct host {
     const struct market *market;
     struct fs_label cuda, capability;
     const char *driver;
-    bool invalid; /* set by a condition that cannot be read */
+    bool is_jetson; /* there the runtime knows neither brand nor driver */
+    bool invalid;   /* set by a condition that cannot be read */
 };
 
 /* A bit for each market that the GPU may belong to. A bare capability may be any of its models. */
@@ -77,8 +78,8 @@ static unsigned compare_versions(const char *own_text, struct fs_span wanted, bo
     return orders == EQUAL && goes_on ? GREATER : orders;
 }
 
-static unsigned compare_brand(const struct market *market, struct fs_span wanted) {
-    for (const char *const *brand = market->brands; *brand; brand++) {
+static unsigned compare_brand(const struct host *host, struct fs_span wanted) {
+    for (const char *const *brand = host->market->brands; *brand && !host->is_jetson; brand++) {
         struct fs_span rest = wanted;
         if (fs_take_any_case(&rest, *brand) && !rest.size)
             return EQUAL;
@@ -99,9 +100,12 @@ static enum fs_answer evaluate_condition(struct host *host, struct fs_span text)
         accepted = fs_take_literal(&text, comparisons[i].sign) ? comparisons[i].orders : 0;
     unsigned orders = 0;
     if (is_brand && (accepted == EQUAL || accepted == (LESS | GREATER)))
-        orders = compare_brand(host->market, text);
+        orders = compare_brand(host, text);
     else if (own)
         orders = compare_versions(own, text, own == host->driver);
+    /* Its driver is an empty version, which is below every other. */
+    if (orders && host->is_jetson && own == host->driver)
+        orders = LESS;
     host->invalid |= !accepted || !orders || !text.size;
     if (!(orders & accepted))
         return FS_ANSWER_NO;
@@ -165,9 +169,9 @@ enum fs_answer fs_requirement_met(const char *expression, const struct fs_target
     unsigned possible = markets_of(target);
     unsigned answers = 0;
     for (size_t i = 0; i < FS_COUNT(markets); i++) {
-        struct host host = {&markets[i], fs_version_label(driver->cuda),
-                            fs_capability_label(target->sm),
-                            has_own_number ? driver->name : branch.text, false};
+        struct host host = {
+            &markets[i], fs_version_label(driver->cuda), fs_capability_label(target->sm),
+            has_own_number ? driver->name : branch.text, .is_jetson = driver->jetpack};
         if (possible >> i & 1)
             answers |= 1U << evaluate(&host, expression, false);
     }

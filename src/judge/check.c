@@ -3,13 +3,16 @@
 #include "cuda/link.h"
 #include "judge/choice.h"
 #include "judge/code.h"
+#include "judge/compilers.h"
+#include "judge/containers.h"
 #include "judge/exemptions.h"
 #include "judge/host.h"
 #include "judge/inputs.h"
+#include "judge/libraries.h"
 #include "judge/outline.h"
 #include "judge/platform.h"
 #include "judge/summary.h"
-#include "judge/surroundings.h"
+#include "judge/symbols.h"
 
 static void profile_files(struct fs_judge *judge) {
     const struct fs_inventory *inventory = judge->inventory;
@@ -64,6 +67,7 @@ static void judge_files(struct fs_judge *judge) {
         fs_judge_code(judge, file,
                       described->package && asks[described->package - report->packages.items]);
         fs_judge_runtime(judge, file);
+        fs_judge_symbols(judge, file);
         fs_judge_library_ages(judge, file);
         fs_judge_toolkit_use(judge, file);
         fs_judge_future(judge, file);
@@ -114,6 +118,7 @@ struct fs_report fs_check(struct fs_arena *arena, const struct fs_inventory *inv
     fs_judge_containers(&judge);
     fs_judge_inputs(&judge);
     judge_files(&judge);
+    fs_judge_nvrtc_users(&judge);
     fs_judge_hosts(&judge);
     fs_apply_ignores(&judge);
     fs_settle_results(&judge);
@@ -121,7 +126,8 @@ struct fs_report fs_check(struct fs_arena *arena, const struct fs_inventory *inv
 
     /* These rules are only about files that count, and their observations may change the results.
      */
-    fs_judge_dependencies(&judge);
+    fs_judge_missing_libraries(&judge);
+    fs_judge_mixed_runtimes(&judge);
     fs_judge_compilers(&judge);
     fs_apply_ignores(&judge);
     fs_settle_results(&judge);

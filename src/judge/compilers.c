@@ -1,10 +1,9 @@
-/* bundled-compiler: a shipped ptxas, NVRTC or nvJitLink that cannot serve a target. */
-#include "cuda/host_libraries.h"
-#include "cuda/reach.h"
-#include "judge/surroundings.h"
+#include "judge/compilers.h"
 
-/* From best to worst. */
-enum fit { FIT_GOOD, FIT_PTX_TOO_NEW, FIT_TOO_NEW, FIT_DROPPED_GPU, FIT_TOO_OLD };
+#include "cuda/host_libraries.h"
+#include "cuda/toolkits.h"
+#include "judge/containers.h"
+#include "model/symbols.h"
 
 struct compiler {
     const struct fs_file *file;
@@ -13,51 +12,39 @@ struct compiler {
 };
 
 /* Programs ask these compilers for the GPU's own architecture, so a lower one is no help. */
-static enum fit fit_of(const struct compiler *compiler, int sm, const struct fs_driver *driver) {
-    fs_version version = compiler->file->tool_version;
+static enum fs_compilers_reason fit_of(fs_version release, enum fs_host_library kind, int sm,
+                                       const struct fs_driver *driver) {
     const struct fs_architecture *row = fs_architecture_find(sm);
-    if (row ? version < row->first_toolkit : version <= FS_NEWEST(fs_toolkits)->version)
-        return FIT_TOO_OLD;
-    if (row && row->last_toolkit && version > row->last_toolkit)
-        return FIT_DROPPED_GPU;
-    if (!fs_driver_runs_runtime(driver, version))
-        return FIT_TOO_NEW;
+    if (!fs_release_compiles_for(release, sm))
+        return row && release >= row->first_toolkit ? FS_COMPILERS_DROPPED_GPU
+                                                    : FS_COMPILERS_TOO_OLD;
+    if (!fs_driver_runs_runtime(driver, release))
+        return FS_COMPILERS_CODE_TOO_NEW;
     /* Cubins suit any driver of their major version. Only NVRTC writes PTX. */
-    bool ptx_suits = fs_driver_reads_ptx_of(driver, version);
-    return compiler->kind == FS_LIBRARY_NVRTC && !ptx_suits ? FIT_PTX_TOO_NEW : FIT_GOOD;
+    return kind == FS_LIBRARY_NVRTC && !fs_driver_reads_ptx_of(driver, release)
+               ? FS_COMPILERS_PTX_TOO_NEW
+               : FS_COMPILERS_SUITS;
 }
 
-static void report(const struct fs_case *on, enum fit fit) {
-    struct fs_arena *arena = on->arena;
-    fs_version version = on->file->tool_version;
-    const char *who =
-        fs_format(arena, "%s is from CUDA %s", fs_file_name(on->file), FS_VERSION_TEXT(version));
-    struct fs_statement fact = {.rule = FS_RULE_BUNDLED_COMPILER, .severity = FS_SEVERITY_WARNING};
-    if (fit == FIT_TOO_OLD || fit == FIT_DROPPED_GPU) {
-        fact.before = fs_format(arena, "%s, which %s ", who,
-                                fit == FIT_TOO_OLD ? "does not know" : "no longer compiles for");
-        fact.after = ": what is compiled at run time will fail";
-        fact.fix =
-            fs_architecture_find(on->target->sm)
-                ? fs_format(arena, "ship one from %s", fs_toolkit_range(arena, on->target->sm))
-                : "ship one from a newer CUDA release";
-        fs_case_add(on, fact);
-        return;
+static struct fs_statement misfit(const struct fs_case *on, enum fs_compilers_reason fit,
+                                  fs_version release) {
+    struct fs_statement says = {.rule = FS_RULE_BUNDLED_COMPILER,
+                                .severity = FS_SEVERITY_WARNING,
+                                .topic = FS_TOPIC_COMPILERS,
+                                .reason = fit,
+                                .names_gpus = true,
+                                .versions = {release}};
+    const struct fs_toolkit *toolkit = fs_toolkit_find(release);
+    if (fit == FS_COMPILERS_CODE_TOO_NEW) {
+        says.demand.runtime = release;
+        says.errors[0] = FS_ERROR_INVALID_IMAGE;
+    } else if (fit == FS_COMPILERS_PTX_TOO_NEW) {
+        says.demand = toolkit ? (struct fs_demand){.ptx = toolkit->max_ptx}
+                              : (struct fs_demand){.cuda = release};
+        says.errors[0] = FS_ERROR_UNSUPPORTED_PTX_VERSION;
     }
-    const struct fs_toolkit *toolkit = fs_toolkit_find(version);
-    struct fs_demand demand = {.runtime = version};
-    if (fit == FIT_PTX_TOO_NEW)
-        demand = toolkit ? (struct fs_demand){.ptx = toolkit->max_ptx}
-                         : (struct fs_demand){.cuda = version};
-    const char *advice = fs_case_driver_advice(on, demand);
-    fact.errors[0] = fit == FIT_TOO_NEW ? FS_ERROR_INVALID_IMAGE : FS_ERROR_UNSUPPORTED_PTX_VERSION;
-    fact.before =
-        fs_format(arena, "%s, and %s refuses %s that it writes for ", who,
-                  fs_driver_phrase(arena, on->driver), fit == FIT_TOO_NEW ? "the code" : "the PTX");
-    fact.after = fit == FIT_TOO_NEW ? "" : "; its cubins would load";
-    fact.fix = fs_format(arena, "%s%sship one from CUDA %s", advice ? advice : "",
-                         advice ? ", or " : "", FS_VERSION_TEXT(on->driver->cuda));
-    fs_case_add(on, fact);
+    says.driver = says.errors[0] ? on->driver : NULL;
+    return says;
 }
 
 /* Triton uses ptxas-blackwell for that family, whatever its other ptxas could do. */
@@ -73,11 +60,12 @@ static void judge_alternatives(struct fs_judge *judge, const struct compiler *co
                          .arena = judge->arena,
                          .target = &judge->request->targets.items[target_index],
                          .target_index = target_index};
-    enum fit best = FIT_GOOD;
+    enum fs_compilers_reason best = FS_COMPILERS_SUITS;
     bool best_is_named = false;
     for (const struct compiler *compiler = compilers; compiler < compilers + count; compiler++) {
         const struct fs_driver *driver = fs_driver_in_effect(judge, compiler->file, target_index);
-        enum fit fit = fit_of(compiler, on.target->sm, driver);
+        enum fs_compilers_reason fit =
+            fit_of(compiler->file->tool_version, compiler->kind, on.target->sm, driver);
         bool named = is_named_for(compiler->file, on.target->sm);
         if (on.file && (named == best_is_named ? fit >= best : best_is_named))
             continue;
@@ -86,9 +74,9 @@ static void judge_alternatives(struct fs_judge *judge, const struct compiler *co
         on.file = compiler->file;
         on.driver = driver;
     }
-    if (best == FIT_GOOD || !fs_driver_supports(on.driver, on.target->sm))
+    if (best == FS_COMPILERS_SUITS || !fs_driver_supports(on.driver, on.target->sm))
         return;
-    report(&on, best);
+    fs_case_add(&on, misfit(&on, best, on.file->tool_version));
 }
 
 /* Libraries are found by name, anywhere in an input. Programs are run from their own folder. */
@@ -128,5 +116,71 @@ void fs_judge_compilers(struct fs_judge *judge) {
             end++;
         for (size_t target = 0; target < judge->request->targets.count; target++)
             judge_alternatives(judge, compilers.items + first, end - first, target);
+    }
+}
+
+/* The last release that a library of this name can be: 12.9 for libnvrtc.so.12. */
+static fs_version last_release_named(const char *name) {
+    fs_version named = fs_library_release(name), last = FS_NEWEST(fs_toolkits)->version;
+    FS_EACH(toolkit, fs_toolkits)
+        if (FS_MAJOR(toolkit->version) == FS_MAJOR(named))
+            last = toolkit->version;
+    return FS_MAX(last, named);
+}
+
+static fs_version nvrtc_release(const struct fs_file *file, bool *is_guess) {
+    fs_version found = file->symbols->static_nvrtc, guess = FS_NEWEST(fs_toolkits)->version;
+    FS_EACH(name, file->host.needed)
+        if (fs_host_library_named(*name) == FS_LIBRARY_NVRTC)
+            guess = last_release_named(*name);
+    FS_EACH(need, file->needs)
+        if (need->file && fs_host_library_named(need->name) == FS_LIBRARY_NVRTC)
+            found = need->file->tool_version;
+    *is_guess = !found;
+    return found ?: guess;
+}
+
+static void judge_nvrtc_user(struct fs_judge *judge, const struct fs_file *file) {
+    bool is_guess = false;
+    fs_version release = nvrtc_release(file, &is_guess);
+    for (size_t target = 0; target < judge->request->targets.count; target++) {
+        struct fs_case on = fs_case_of(judge, file, target);
+        enum fs_compilers_reason fit = fit_of(release, FS_LIBRARY_NVRTC, on.target->sm, on.driver);
+        /* The program may ask for cubins, and fs_judge_compilers warns about the PTX. */
+        bool runs = fit == FS_COMPILERS_SUITS || fit == FS_COMPILERS_PTX_TOO_NEW;
+        struct fs_statement says = misfit(&on, runs ? FS_COMPILERS_SUITS : fit, release);
+        says.rule = runs ? FS_RULE_JIT : FS_RULE_BUNDLED_COMPILER;
+        says.severity = runs ? FS_SEVERITY_NOTE : FS_SEVERITY_ERROR;
+        says.verdict = runs ? FS_VERDICT_JIT : FS_VERDICT_FAILS;
+        says.numbers[0] = true;
+        says.numbers[1] = is_guess;
+        fs_case_add(&on, says);
+        fs_case_require(&on, (struct fs_demand){.runtime = release});
+        if (runs)
+            fs_case_runs_as(&on, FS_VERDICT_JIT);
+    }
+}
+
+/* A file's package, or else the argument that led to it. */
+static uintptr_t product_of(const struct fs_file *file) {
+    return file->place->package ? (uintptr_t)file->place->package : file->place->argument;
+}
+
+/* Beside real device code, NVRTC serves some feature, and that code decides the verdict. */
+void fs_judge_nvrtc_users(struct fs_judge *judge) {
+    FS_AUTO_MAP struct fs_map with_code = {0};
+    FS_EACH(described, judge->report->files) {
+        uintptr_t product = product_of(described->file);
+        if (described->unit_count && !described->file->is_dependency &&
+            fs_host_library_named(fs_file_name(described->file)) < FS_LIBRARY_CUDA)
+            fs_map_add(&with_code, FS_KEY(product));
+    }
+    FS_EACH(described, judge->report->files) {
+        const struct fs_file *file = described->file;
+        uintptr_t product = product_of(file);
+        if (file->compiles_at_run_time && !described->unit_count &&
+            fs_host_library_named(fs_file_name(file)) < FS_LIBRARY_CUDA &&
+            !fs_map_get(&with_code, FS_KEY(product)))
+            judge_nvrtc_user(judge, file);
     }
 }

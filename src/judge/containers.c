@@ -1,40 +1,46 @@
-/* What a container image asks of the host's driver, and what its own driver makes up for. */
-#include "base/map.h"
+#include "judge/containers.h"
+
 #include "cuda/requirement.h"
-#include "judge/surroundings.h"
+#include "model/symbols.h"
 
 #include <limits.h>
 #include <stdlib.h>
 
-enum { BASES_SHOWN = 8, CONDITION_BYTES = 60 };
+enum { USES = FS_COMPAT_FORCED + 1 };
 
-/* What comes of an image's user-mode driver on one host. */
-enum outcome {
-    OUTCOME_IDLE,
-    OUTCOME_PASSED_OVER, /* the host's branch is not one of its bases */
-    OUTCOME_LIFTS,
-    OUTCOME_UNSURE_OF_GPU,
-    OUTCOME_UNSURE_OF_BASE,
-    /* With the rest, CUDA does not start. */
-    OUTCOME_WRONG_GPU,
-    OUTCOME_WRONG_BASE,
-    OUTCOME_DROPPED_GPU,
-};
-
-/* An image on one target. */
+/* A container on one target. */
 struct pairing {
     const struct fs_target *target;
     enum fs_answer takes_compat;
-    struct fs_driver compat;
+    struct fs_driver drivers[USES]; /* the container's own; without a name where there is none */
     const struct fs_driver *in_effect;
     size_t *floors; /* for each driver that a file may need, the host's oldest that gives it */
 };
 
 struct fs_container {
-    const struct fs_tree *tree;
-    const struct fs_file *driver; /* NULL if it brings none that would be loaded */
+    const struct fs_file *first_file;
+    const struct fs_file *drivers[USES]; /* by enum fs_compat_use */
     fs_strings requirements;
     struct pairing *pairings; /* by target */
+};
+
+/* What comes of the container's own drivers on one host. */
+struct outcome {
+    enum fs_container_reason reason;
+    enum fs_compat_use use;
+};
+
+/* How grave each reason is, and the error that CUDA gives. */
+static const struct {
+    enum fs_severity severity;
+    enum fs_cuda_error error;
+} effects[] = {
+    [FS_CONTAINER_DRIVER_MAY_REFUSE_GPU] = {FS_SEVERITY_WARNING, FS_ERROR_COMPAT_NOT_SUPPORTED},
+    [FS_CONTAINER_DRIVER_MAY_REFUSE_HOST] = {FS_SEVERITY_WARNING, FS_ERROR_DRIVER_MISMATCH},
+    [FS_CONTAINER_DRIVER_REFUSES_GPU] = {FS_SEVERITY_ERROR, FS_ERROR_COMPAT_NOT_SUPPORTED},
+    [FS_CONTAINER_DRIVER_REFUSES_HOST] = {FS_SEVERITY_ERROR, FS_ERROR_DRIVER_MISMATCH},
+    [FS_CONTAINER_DRIVER_DROPPED_GPU] = {FS_SEVERITY_ERROR, FS_ERROR_NO_DEVICE},
+    [FS_CONTAINER_DRIVER_IS_STUB] = {FS_SEVERITY_ERROR, FS_ERROR_STUB_LIBRARY},
 };
 
 /* The answer for the requirement that fares worst. */
@@ -56,145 +62,125 @@ static long branch_of(const struct fs_driver *driver) {
     return number ?: LONG_MAX;
 }
 
-static enum fs_answer accepts_base(const struct fs_container *container,
-                                   const struct pairing *pairing, const struct fs_driver *host) {
-    const struct fs_compat *compat = &container->driver->compat;
+static enum fs_answer accepts_host(const struct fs_container *container,
+                                   const struct fs_compat *compat, const struct fs_target *target,
+                                   const struct fs_driver *host) {
     FS_EACH(base, compat->bases)
         if (*base == branch_of(host))
             return FS_ANSWER_YES;
     if (compat->bases.count)
         return FS_ANSWER_NO;
     /* Older drivers do not list their bases, but NVIDIA's images do, as requirements. */
-    return container->requirements.count && starts(container, pairing->target, host, NULL)
+    return container->requirements.count && starts(container, target, host, NULL)
                ? FS_ANSWER_YES
                : FS_ANSWER_PERHAPS;
 }
 
-static enum outcome outcome_on(const struct fs_container *container, const struct pairing *pairing,
-                               const struct fs_driver *host) {
-    if (!container->driver || !pairing->compat.name || host->jetpack)
-        return OUTCOME_IDLE;
-    bool forced = container->driver->compat.use == FS_COMPAT_FORCED;
-    long own = branch_of(&pairing->compat);
-    if (branch_of(host) > own || strverscmp(host->name, pairing->compat.name) > 0)
-        return forced ? OUTCOME_WRONG_BASE : OUTCOME_IDLE;
-    if (branch_of(host) == own)
-        return OUTCOME_IDLE;
-    enum fs_answer base = accepts_base(container, pairing, host);
+/* Above 0 if the container's driver is the newer. A host named only by its branch may be equal. */
+static int compare_with_host(const struct fs_driver *own, const struct fs_driver *host) {
+    if (branch_of(own) != branch_of(host))
+        return FS_ORDER(branch_of(own), branch_of(host));
+    return strchr(host->name, '.') ? strverscmp(own->name, host->name) : 0;
+}
+
+static enum fs_container_reason try_driver(const struct fs_container *container,
+                                           const struct pairing *pairing, enum fs_compat_use use,
+                                           const struct fs_driver *host) {
+    const struct fs_file *file = container->drivers[use];
+    const struct fs_driver *own = &pairing->drivers[use];
+    if (file && file->symbols && file->symbols->is_stub_driver)
+        return FS_CONTAINER_DRIVER_IS_STUB;
+    if (!file || !own->name || host->jetpack)
+        return FS_CONTAINER_DRIVER_IS_IDLE;
+    int order = compare_with_host(own, host);
+    if (order < 0 && use == FS_COMPAT_FORCED)
+        return FS_CONTAINER_DRIVER_REFUSES_HOST;
+    /* Without a list of bases, the runtime compares only the branches. */
+    if (order <= 0 || (use == FS_COMPAT_OFFERED && !file->compat.bases.count &&
+                       branch_of(own) == branch_of(host)))
+        return FS_CONTAINER_DRIVER_IS_IDLE;
+    enum fs_answer base = accepts_host(container, &file->compat, pairing->target, host);
     if (base == FS_ANSWER_NO)
-        return forced ? OUTCOME_WRONG_BASE : OUTCOME_PASSED_OVER;
+        return use == FS_COMPAT_FORCED || use == FS_COMPAT_INSTALLED
+                   ? FS_CONTAINER_DRIVER_REFUSES_HOST
+                   : FS_CONTAINER_DRIVER_IS_PASSED_OVER;
     if (pairing->takes_compat == FS_ANSWER_NO)
-        return OUTCOME_WRONG_GPU;
-    if (!fs_driver_supports(&pairing->compat, pairing->target->sm))
-        return OUTCOME_DROPPED_GPU;
+        return FS_CONTAINER_DRIVER_REFUSES_GPU;
+    if (!fs_driver_supports(own, pairing->target->sm))
+        return FS_CONTAINER_DRIVER_DROPPED_GPU;
     if (pairing->takes_compat == FS_ANSWER_PERHAPS)
-        return OUTCOME_UNSURE_OF_GPU;
-    return base == FS_ANSWER_YES ? OUTCOME_LIFTS : OUTCOME_UNSURE_OF_BASE;
+        return FS_CONTAINER_DRIVER_MAY_REFUSE_GPU;
+    return base == FS_ANSWER_YES ? FS_CONTAINER_DRIVER_LIFTS : FS_CONTAINER_DRIVER_MAY_REFUSE_HOST;
 }
 
-static const char *bases_text(struct fs_arena *arena, const struct fs_compat *compat) {
-    return fs_enumerate(arena, fs_numbers_texts(arena, compat->bases), BASES_SHOWN);
-}
-
-static struct fs_statement describe(struct fs_arena *arena, const struct fs_container *container,
-                                    const struct pairing *pairing, enum outcome outcome) {
-    const char *host = fs_driver_phrase(arena, &pairing->target->driver);
-    const char *host_driver =
-        fs_format(arena, "use driver %ld or later", branch_of(&pairing->compat));
-    const char *remove = "remove the image's cuda-compat package";
-    bool forced = container->driver->compat.use == FS_COMPAT_FORCED;
-    struct fs_statement fact = {.after = "",
-                                .fix = forced
-                                           ? "take its folder out of the image's LD_LIBRARY_PATH "
-                                             "and ld.so.conf"
-                                           : fs_format(arena, "%s, or %s", host_driver, remove)};
-    switch (outcome) {
-    case OUTCOME_LIFTS:
-        return (struct fs_statement){.before = fs_format(arena, "lifts %s to CUDA %s on ", host,
-                                                         FS_VERSION_TEXT(pairing->compat.cuda)),
-                                     .after = ""};
-    case OUTCOME_PASSED_OVER:
-        return (struct fs_statement){.before = fs_format(arena, "is not used with %s on ", host),
-                                     .after =
-                                         fs_format(arena, "; it works with %s",
-                                                   bases_text(arena, &container->driver->compat))};
-    case OUTCOME_UNSURE_OF_BASE:
-        fact.before = fs_format(arena, "does not say whether it works with %s on ", host);
-        fact.errors[0] = FS_ERROR_DRIVER_MISMATCH;
-        break;
-    case OUTCOME_UNSURE_OF_GPU:
-        fact.before = fs_format(arena, "replaces %s, which works only on some models of ", host);
-        fact.after = "; fatscan does not count on it";
-        fact.errors[0] = FS_ERROR_COMPAT_NOT_SUPPORTED;
-        fact.fix = fs_format(arena, "name a data-centre model as the target, %s", fact.fix);
-        break;
-    case OUTCOME_WRONG_GPU:
-        fact.before = fs_format(arena, "replaces %s, and refuses the consumer GPU ", host);
-        fact.errors[0] = FS_ERROR_COMPAT_NOT_SUPPORTED;
-        break;
-    case OUTCOME_DROPPED_GPU:
-        fact.before = fs_format(arena, "replaces %s, and no longer supports ", host);
-        fact.errors[0] = FS_ERROR_NO_DEVICE;
-        fact.fix = remove;
-        break;
-    default:
-        fact.before =
-            fs_format(arena, "is first on the library path, and cannot work with %s on ", host);
-        fact.errors[0] = FS_ERROR_DRIVER_MISMATCH;
+static struct outcome outcome_on(const struct fs_container *container,
+                                 const struct pairing *pairing, const struct fs_driver *host) {
+    struct outcome outcome = {0};
+    for (enum fs_compat_use use = FS_COMPAT_FORCED; use != FS_COMPAT_UNUSED; use--) {
+        enum fs_container_reason reason = try_driver(container, pairing, use, host);
+        bool fails_its_test = use == FS_COMPAT_TESTED && effects[reason].error;
+        if (reason == FS_CONTAINER_DRIVER_IS_IDLE || fails_its_test)
+            continue;
+        outcome = (struct outcome){reason, use};
+        if (reason != FS_CONTAINER_DRIVER_IS_PASSED_OVER)
+            break;
     }
-    fact.severity = outcome >= OUTCOME_WRONG_GPU ? FS_SEVERITY_ERROR : FS_SEVERITY_WARNING;
-    fact.verdict = outcome >= OUTCOME_WRONG_GPU ? FS_VERDICT_FAILS : FS_VERDICT_NO_CODE;
-    return fact;
+    return outcome;
 }
 
-/* These facts have no file: they hold whichever of the image's files count. */
+/* These observations have no file: they hold whichever of the container's files count. */
 static void judge_driver(struct fs_judge *judge, const struct fs_container *container,
                          size_t target) {
     struct pairing *pairing = &container->pairings[target];
-    enum outcome outcome = outcome_on(container, pairing, &pairing->target->driver);
-    pairing->in_effect = outcome == OUTCOME_LIFTS ? &pairing->compat : &pairing->target->driver;
-    if (!container->driver || outcome == OUTCOME_IDLE)
+    const struct fs_driver *host = &pairing->target->driver;
+    struct outcome outcome = outcome_on(container, pairing, host);
+    const struct fs_driver *own = &pairing->drivers[outcome.use];
+    pairing->in_effect = outcome.reason == FS_CONTAINER_DRIVER_LIFTS ? own : host;
+    if (outcome.reason == FS_CONTAINER_DRIVER_IS_IDLE)
         return;
-    struct fs_statement fact = describe(judge->arena, container, pairing, outcome);
-    fact.rule = FS_RULE_COMPAT_DRIVER;
-    fact.before = fs_format(judge->arena, "%s %s", container->driver->place->path, fact.before);
-    fs_judge_add(judge, NULL, target, fact);
+    bool is_stub = outcome.reason == FS_CONTAINER_DRIVER_IS_STUB;
+    enum fs_severity severity = effects[outcome.reason].severity;
+    fs_judge_add(
+        judge, NULL, target,
+        (struct fs_statement){.rule = is_stub ? FS_RULE_STUB_DRIVER : FS_RULE_COMPAT_DRIVER,
+                              .severity = severity,
+                              .verdict = severity == FS_SEVERITY_ERROR ? FS_VERDICT_FAILS
+                                                                       : FS_VERDICT_NO_CODE,
+                              .topic = FS_TOPIC_CONTAINER,
+                              .reason = outcome.reason,
+                              .errors = {effects[outcome.reason].error},
+                              .names_gpus = !is_stub,
+                              .driver = is_stub ? NULL : host,
+                              .files = {container->drivers[outcome.use]},
+                              .versions = {own->cuda}});
 }
 
 static void judge_requirements(struct fs_judge *judge, const struct fs_container *container,
-                               size_t target) {
-    struct fs_arena *arena = judge->arena;
-    const struct pairing *pairing = &container->pairings[target];
-    const struct fs_driver *host = &pairing->target->driver;
+                               size_t index) {
+    const struct fs_target *target = container->pairings[index].target;
     const char *expression = "";
-    enum fs_answer answer = starts(container, pairing->target, host, &expression);
+    enum fs_answer answer = starts(container, target, &target->driver, &expression);
     if (answer == FS_ANSWER_YES)
         return;
-    /* The runtime too quotes only the first alternative. */
-    expression += strspn(expression, " ");
-    int length = (int)FS_MIN(strcspn(expression, " "), CONDITION_BYTES);
-    const char *fix = "run it with -e NVIDIA_DISABLE_REQUIRE=1 if nothing else fails";
-    const fs_drivers *drivers = &judge->report->targets.items[target].drivers;
-    const struct fs_driver *oldest = NULL;
+    const fs_drivers *drivers = &judge->report->targets.items[index].drivers;
+    struct fs_demand demand = {0};
     for (size_t i = drivers->count;
-         i-- && starts(container, pairing->target, &drivers->items[i], NULL) == FS_ANSWER_YES;)
-        oldest = &drivers->items[i];
-    if (oldest)
-        fix = fs_format(arena, "use %s or later, or %s", fs_driver_phrase(arena, oldest), fix);
+         i-- && starts(container, target, &drivers->items[i], NULL) == FS_ANSWER_YES;)
+        demand.cuda = drivers->items[i].cuda;
     bool fails = answer == FS_ANSWER_NO;
-    bool is_valid = fs_requirement_is_valid(expression);
-    fs_judge_add(judge, NULL, target,
-                 (struct fs_statement){
-                     .rule = FS_RULE_RUNTIME_TOO_NEW,
-                     .severity = fails ? FS_SEVERITY_ERROR : FS_SEVERITY_WARNING,
-                     .verdict = fails ? FS_VERDICT_FAILS : FS_VERDICT_NO_CODE,
-                     .before = fs_format(
-                         arena, "%s has NVIDIA_REQUIRE_CUDA \"%.*s%s\", and %s not start on ",
-                         container->tree->path, length, expression,
-                         expression[length] ? " ..." : "", fails ? "will" : "may"),
-                     .after = fs_format(arena, " with %s (\"%s\")", fs_driver_phrase(arena, host),
-                                        is_valid ? "unsatisfied condition" : "invalid expression"),
-                     .fix = is_valid ? fix : "correct the image's NVIDIA_REQUIRE_ variables"});
+    fs_judge_add(judge, NULL, index,
+                 (struct fs_statement){.rule = FS_RULE_RUNTIME_TOO_NEW,
+                                       .severity = fails ? FS_SEVERITY_ERROR : FS_SEVERITY_WARNING,
+                                       .verdict = fails ? FS_VERDICT_FAILS : FS_VERDICT_NO_CODE,
+                                       .topic = FS_TOPIC_CONTAINER,
+                                       .reason = fs_requirement_is_valid(expression)
+                                                     ? FS_CONTAINER_REQUIREMENT_IS_UNMET
+                                                     : FS_CONTAINER_REQUIREMENT_IS_INVALID,
+                                       .demand = demand,
+                                       .names_gpus = true,
+                                       .driver = &target->driver,
+                                       .files = {container->first_file},
+                                       .text = expression});
 }
 
 static size_t *find_floors(struct fs_arena *arena, const struct fs_container *container,
@@ -202,11 +188,12 @@ static size_t *find_floors(struct fs_arena *arena, const struct fs_container *co
     size_t *floors = FS_NEW(arena, size_t, drivers.count + 1);
     size_t served = 0;
     FS_EACH(host, drivers) {
-        enum outcome outcome = outcome_on(container, pairing, host);
-        if (outcome >= OUTCOME_UNSURE_OF_GPU ||
+        struct outcome outcome = outcome_on(container, pairing, host);
+        if (effects[outcome.reason].error ||
             starts(container, pairing->target, host, NULL) != FS_ANSWER_YES)
             continue;
-        long level = (outcome == OUTCOME_LIFTS ? &pairing->compat : host)->branch->number;
+        bool lifts = outcome.reason == FS_CONTAINER_DRIVER_LIFTS;
+        long level = (lifts ? &pairing->drivers[outcome.use] : host)->branch->number;
         while (served < drivers.count && drivers.items[served].branch->number <= level)
             floors[served++] = (size_t)(host - drivers.items);
     }
@@ -215,18 +202,28 @@ static size_t *find_floors(struct fs_arena *arena, const struct fs_container *co
     return floors;
 }
 
+static void pair_with(struct fs_arena *arena, const struct fs_container *container,
+                      const struct fs_target *target, struct pairing *pairing) {
+    pairing->target = target;
+    pairing->takes_compat = fs_takes_compat_driver(target);
+    for (size_t use = 0; use < USES; use++) {
+        const struct fs_file *file = container->drivers[use];
+        struct fs_error ignored;
+        if (file && file->compat.version &&
+            !fs_driver_parse(arena, file->compat.version, target->sm, &pairing->drivers[use],
+                             &ignored))
+            pairing->drivers[use].name = NULL;
+    }
+}
+
 static void judge_container(struct fs_judge *judge, struct fs_container *container) {
     struct fs_arena *arena = judge->arena;
-    container->requirements = fs_requirements_in(arena, container->tree->environment);
+    container->requirements =
+        fs_requirements_in(arena, container->first_file->place->tree->environment);
     container->pairings = FS_NEW(arena, struct pairing, judge->request->targets.count);
     for (size_t i = 0; i < judge->request->targets.count; i++) {
         struct pairing *pairing = &container->pairings[i];
-        pairing->target = &judge->request->targets.items[i];
-        pairing->takes_compat = fs_takes_compat_driver(pairing->target);
-        struct fs_error ignored;
-        if (container->driver && !fs_driver_parse(arena, container->driver->compat.version,
-                                                  pairing->target->sm, &pairing->compat, &ignored))
-            pairing->compat.name = NULL;
+        pair_with(arena, container, &judge->request->targets.items[i], pairing);
         pairing->floors =
             find_floors(arena, container, pairing, judge->report->targets.items[i].drivers);
         judge_driver(judge, container, i);
@@ -247,9 +244,9 @@ void fs_judge_containers(struct fs_judge *judge) {
             *slot = *FS_PUSH(judge->arena, containers) =
                 FS_NEW(judge->arena, struct fs_container, 1);
         struct fs_container *container = judge->containers[(*file)->index] = *slot;
-        container->tree = tree;
-        if ((*file)->compat.use > (container->driver ? container->driver->compat.use : 0))
-            container->driver = *file;
+        container->first_file = container->first_file ?: *file;
+        if ((*file)->compat.use)
+            container->drivers[(*file)->compat.use] = *file;
     }
     FS_EACH(container, containers)
         judge_container(judge, *container);

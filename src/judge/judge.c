@@ -1,7 +1,7 @@
 #include "judge/judge.h"
 
 #include "cuda/load.h"
-#include "judge/surroundings.h"
+#include "judge/containers.h"
 
 struct fs_case fs_case_of(struct fs_judge *judge, const struct fs_file *file, size_t target) {
     return (struct fs_case){.judge = judge,
@@ -44,14 +44,10 @@ static void write_key(const struct fs_statement *says, struct fs_buffer *key) {
     add_text(key, says->text);
     FS_EACH(name, says->names)
         add_text(key, *name);
-    add_text(key, says->before);
-    add_text(key, says->after);
-    add_text(key, says->fix);
 }
 
 static const struct fs_statement *shared_copy(struct fs_judge *judge, struct fs_statement says) {
     FS_AUTO_BUFFER struct fs_buffer key = {0};
-    says.names_gpus |= says.after != NULL;
     write_key(&says, &key);
     void **slot = fs_map_slot(&judge->statements, fs_buffer_span(&key));
     if (!*slot)
@@ -95,12 +91,4 @@ void fs_case_require(const struct fs_case *on, struct fs_demand demand) {
 
 void fs_case_runs_as(const struct fs_case *on, enum fs_verdict verdict) {
     notes_of(on)->runs_as = FS_MAX(notes_of(on)->runs_as, verdict);
-}
-
-const char *fs_case_driver_advice(const struct fs_case *on, struct fs_demand demand) {
-    const struct fs_target_report *target = &on->judge->report->targets.items[on->target_index];
-    const struct fs_driver *driver =
-        fs_oldest_driver(target, fs_first_driver_for(target->drivers, demand));
-    return driver ? fs_format(on->arena, "use %s or later", fs_driver_phrase(on->arena, driver))
-                  : NULL;
 }

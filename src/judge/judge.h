@@ -73,8 +73,4 @@ static inline struct fs_result *fs_judge_result(const struct fs_judge *judge,
     return &judge->report->files.items[file->index].results[target];
 }
 
-/* TEMPORARY: wording, which belongs in report/words.h. */
-const char *fs_case_driver_advice(const struct fs_case *on, struct fs_demand demand);
-const char *fs_driver_phrase(struct fs_arena *arena, const struct fs_driver *driver);
-
 #endif

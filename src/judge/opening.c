@@ -8,6 +8,7 @@
 #include "judge/code.h"
 #include "judge/stubs.h"
 #include "judge/support.h"
+#include "judge/symbols.h"
 
 /* Stubs are excused in the table's libraries, as long as the image has some real kernel. */
 static void choose_for_stubs(const struct fs_library *library, const struct fs_site *site,
@@ -92,7 +93,13 @@ static void choose(const void *context, const struct fs_file *file, const struct
     }
 }
 
+static fs_launch_questions find_gaps(const void *context, const struct fs_file *file,
+                                     struct fs_arena *arena) {
+    fs_launch_questions questions = fs_gaps_to_follow(context, file, arena);
+    fs_ask_about_runtime_calls(arena, context, file, &questions);
+    return questions;
+}
+
 struct fs_opening fs_check_opening(const struct fs_request *request) {
-    return (struct fs_opening){
-        .choose = choose, .find_gaps = fs_gaps_to_follow, .context = request};
+    return (struct fs_opening){.choose = choose, .find_gaps = find_gaps, .context = request};
 }

@@ -1,7 +1,7 @@
 /* The verdicts of files, packages and targets. */
 #include "cuda/load.h"
+#include "judge/containers.h"
 #include "judge/summary.h"
-#include "judge/surroundings.h"
 
 /* What the observations about one file on one target come to. */
 struct total {

@@ -52,7 +52,7 @@ static bool uses_cuda(const struct fs_process *process) {
         if (file->units.count || file->runtime.linkage || file->compiles_at_run_time)
             return true;
         FS_EACH(wanted, (*member)->node->wanted)
-            if (wanted->library >= FS_LIBRARY_CUDA || strcasestr(wanted->name, "cuda"))
+            if (wanted->is_for_cuda)
                 return true;
     }
     return false;
@@ -167,14 +167,8 @@ static void record_calls(struct binder *binder, const struct fs_loading *user,
         if (function && function->since)
             *FS_PUSH(binder->arena, binding->driver_calls) = (struct fs_driver_call){
                 (*import)->name, function->since, (*import)->lazy && may_wait};
-        if (function && !is_linked)
+        if (function && !is_linked && !fs_started_by_program(user))
             *FS_PUSH(binder->arena, binding->unlinked_driver_calls) = (*import)->name;
-    }
-    FS_EACH(import, file->symbols->imports) {
-        const struct fs_function *function = fs_runtime_function(import->name);
-        if (function)
-            *FS_PUSH(binder->arena, binding->runtime_calls) =
-                (struct fs_driver_call){import->name, function->since, true};
     }
 }
 
@@ -192,8 +186,8 @@ static void add_fault(struct binder *binder, struct fs_binding *binding, struct 
         same = FS_PUSH(binder->arena, binding->unbound);
         *same = fault;
     }
-    if (same->better.file != fault.better.file)
-        same->better = (struct fs_found){0};
+    if (same->better != fault.better)
+        same->better = NULL;
     if (fault.version && (!same->version || strverscmp(fault.version, same->version) > 0))
         same->version = fault.version;
     if (symbol)
@@ -227,13 +221,13 @@ static void bind_member(struct binder *binder, const struct fs_loading *user) {
 static void record_absent(struct binder *binder, struct fs_binding *binding) {
     FS_EACH(miss, binder->scope.process->misses) {
         const struct fs_wanted *wanted = miss->wanted;
-        if (!wanted->was_missed || wanted->kind != FS_NEED_LINKED ||
-            !fs_library_is_for_cuda(wanted->name))
+        if (!wanted->was_missed || wanted->kind != FS_NEED_LINKED || !wanted->is_for_cuda)
             continue;
         struct fs_lookup lookup = {binder->scope.finder, miss->user, .name = wanted->name};
         fs_look_among_inputs(&lookup);
-        *FS_PUSH(binder->arena, binding->absent) = (struct fs_absent){
-            miss->user->node->file, wanted->name, lookup.found ? lookup.found->file : NULL};
+        *FS_PUSH(binder->arena, binding->absent) =
+            (struct fs_absent){miss->user->node->file, wanted->name,
+                               lookup.found ? lookup.found->file : NULL, wanted->is_runtime};
     }
 }
 

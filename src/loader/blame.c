@@ -47,10 +47,10 @@ static bool copy_has(void *context, struct fs_candidate *node) {
 }
 
 /* The first copy that would do: further along the search path, or else among the inputs. */
-static struct fs_found better_copy(struct sought *sought, const struct fs_loading *library) {
+static const struct fs_file *better_copy(struct sought *sought, const struct fs_loading *library) {
     struct fs_finder *finder = sought->scope->finder;
     if (!library->loader)
-        return (struct fs_found){0};
+        return NULL;
     struct fs_lookup lookup = {finder,        library->loader,
                                library->name, fs_host_library_named(library->name),
                                copy_has,      .context = sought};
@@ -60,7 +60,7 @@ static struct fs_found better_copy(struct sought *sought, const struct fs_loadin
     if (!lookup.found)
         fs_look_among_inputs(&lookup);
     *sought->scope->steps += (finder->lookups - before) * FS_STEPS_PER_LOOKUP;
-    return (struct fs_found){lookup.found ? lookup.found->file : NULL, lookup.step};
+    return lookup.found ? lookup.found->file : NULL;
 }
 
 /* Whether the copy was fatscan's guess, or one that the opening program would get ahead of. */
@@ -76,7 +76,7 @@ static bool blame_library(struct sought *sought, const struct fs_loading *librar
                           struct fs_unbound *fault) {
     fault->library = (struct fs_found){file_of(library), library->step};
     fault->better = better_copy(sought, library);
-    return !fault->better.file || !may_give_way(library);
+    return !fault->better || !may_give_way(library);
 }
 
 bool fs_blame_version(struct fs_scope *scope, const struct fs_loading *user,
@@ -99,7 +99,15 @@ bool fs_scope_has_unread_library(const struct fs_scope *scope) {
     return false;
 }
 
-/* The library that defines the most closely related names, such as libnccl for ncclSend. */
+/* Whether the first `letters` of the symbol's namespace begin the library's name. */
+static bool is_named_like(const char *library, const char *symbol, size_t letters) {
+    struct fs_span name = fs_library_bare_name(library);
+    struct fs_span space = fs_span_first(fs_symbol_namespace(fs_span_of(symbol)), letters);
+    return space.size >= FAMILY_LETTERS && name.size >= space.size &&
+           strncasecmp((const char *)name.data, (const char *)space.data, space.size) == 0;
+}
+
+/* The library with the most closely related symbols or name, such as libnccl for ncclSend. */
 static const struct fs_loading *likely_home(const struct fs_scope *scope,
                                             const struct fs_loading *user, const char *symbol) {
     const struct fs_loading *home = NULL;
@@ -108,7 +116,8 @@ static const struct fs_loading *likely_home(const struct fs_scope *scope,
         if (*member == user || !(*member)->loader ||
             fs_host_library_named((*member)->name) == FS_LIBRARY_SYSTEM)
             continue;
-        int kinship = fs_exports_kinship(&file_of(*member)->symbols->exports, symbol);
+        int kinship = 2 * fs_exports_kinship(&file_of(*member)->symbols->exports, symbol) +
+                      is_named_like((*member)->name, symbol, SIZE_MAX);
         if (kinship > closest) {
             closest = kinship;
             home = *member;
@@ -126,14 +135,6 @@ static bool is_versioned(const struct fs_miss *miss) {
     return false;
 }
 
-/* libcublasLt may define cublasLtGetVersion, whatever libcublas defines. */
-static bool is_named_like(const char *library, const char *symbol) {
-    struct fs_span name = fs_library_bare_name(library);
-    struct fs_span space = fs_symbol_namespace(fs_span_of(symbol));
-    size_t length = FS_MIN(FS_MIN(name.size, space.size), FAMILY_LETTERS);
-    return !length || strncasecmp((const char *)name.data, (const char *)space.data, length) == 0;
-}
-
 /*
  * For a library of NVIDIA's or the system's that was not found. NVIDIA's give a version to all
  * their symbols or to none, and neither kind defines names in another library's namespace.
@@ -148,10 +149,13 @@ static bool may_define(const struct sought *sought, const struct fs_miss *miss, 
     } else if (wanted->kind == FS_NEED_OPENED || is_versioned(miss)) {
         return false;
     }
-    return !has_home || is_named_like(wanted->name, sought->symbol);
+    return !has_home || is_named_like(wanted->name, sought->symbol, FAMILY_LETTERS);
 }
 
-/* A file outside the process that defines the symbol. `home` becomes the member that it equals. */
+/*
+ * Whether an unrelated file defines the symbol, which the opening program may have loaded first. If
+ * another copy of a member does, that member becomes the symbol's home.
+ */
 static bool is_defined_elsewhere(struct sought *sought, const struct fs_loading **home) {
     const struct fs_process *process = sought->scope->process;
     bool is_defined = false;
@@ -183,13 +187,13 @@ static bool blame_plain_import(struct sought *sought, const struct fs_loading *u
     if (fs_scope_has_unread_library(scope))
         return false;
     const struct fs_loading *home = likely_home(scope, user, sought->symbol);
-    if (!home && !is_program && !root->symbols->is_python_module)
+    if ((is_defined_elsewhere(sought, &home) && !is_program) ||
+        (!home && !is_program && !root->symbols->is_python_module))
         return false;
     FS_EACH(miss, scope->process->misses)
         if (may_define(sought, miss, home != NULL))
             return false;
-    if (fs_system_usually_defines(scope->system, sought->symbol) ||
-        (is_defined_elsewhere(sought, &home) && !is_program))
+    if (fs_system_usually_defines(scope->system, sought->symbol))
         return false;
     fault->doubtful = !home && !is_program && lacks_requirements(root);
     return !home || blame_library(sought, home, fault);

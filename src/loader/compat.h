@@ -9,7 +9,7 @@
 void fs_compat_identify(struct fs_arena *arena, struct fs_file *file,
                         const struct fs_source *source, const struct fs_layout *layout);
 
-/* Sets compat.use on the one that each image would load. */
+/* Sets compat.use on the copies that each container might load, a stub among them. */
 void fs_compat_find_uses(const struct fs_inventory *inventory);
 
 #endif

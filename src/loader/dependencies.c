@@ -106,6 +106,7 @@ static const struct fs_loading *load(struct search *search, struct fs_candidate 
 
 static void want(struct search *search, struct fs_candidate *node, struct fs_wanted wanted) {
     wanted.library = fs_host_library_named(wanted.name);
+    wanted.is_for_cuda = fs_library_is_for_cuda(wanted.name);
     wanted.is_runtime = fs_runtime_named(wanted.name).linkage;
     *FS_PUSH(&search->finder.scratch, node->wanted) = wanted;
 }
@@ -253,7 +254,8 @@ static void follow(struct search *search, const struct fs_loading *user, struct 
         lookup = look_up(search, user, wanted);
     struct fs_candidate *found = lookup.found;
     user->node->file->runtime.shipped |= wanted->is_runtime && is_shipped(lookup);
-    is_followed &= !found || found->listed || !is_excluded(search, found->file->place->path);
+    is_followed &= found ? found->listed || !is_excluded(search, found->file->place->path)
+                         : !lookup.may_be_excluded;
     if (is_followed && found) {
         if (!found->listed)
             add_to_inventory(search, found);
@@ -389,7 +391,7 @@ static void scan_dependency(void *context, size_t index) {
 
 void fs_dependencies_follow(struct fs_arena *arena, struct fs_pool *pool,
                             const struct fs_scan_options *options, struct fs_inventory *inventory) {
-    struct search search = {.finder = fs_finder_start(arena, inventory, options->library_paths),
+    struct search search = {.finder = fs_finder_start(arena, inventory, options),
                             .arena = arena,
                             .pool = pool,
                             .options = options,

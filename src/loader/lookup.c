@@ -3,6 +3,8 @@
 #include "base/limits.h"
 #include "base/path.h"
 #include "loader/folders.h"
+#include "package/exclude.h"
+#include "package/rooted.h"
 #include "scan/symbols.h"
 
 #include <dirent.h>
@@ -87,7 +89,11 @@ static struct fs_candidate *new_node(struct fs_finder *finder, const char *path,
 }
 
 static struct target look_on_disk(struct fs_finder *finder, const char *path, size_t argument) {
-    void **slot = identity_slot(finder, path);
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return (struct target){.is_denied = errno == EACCES};
+    const char *rooted = S_ISLNK(status.st_mode) ? fs_rooted_path(finder->arena, NULL, path) : NULL;
+    void **slot = identity_slot(finder, rooted ?: path);
     if (!slot)
         return (struct target){.is_denied = errno == EACCES};
     if (!finder->inputs_identified)
@@ -96,8 +102,8 @@ static struct target look_on_disk(struct fs_finder *finder, const char *path, si
     const char *folder = fs_path_folder(&finder->scratch, path);
     folder = realpath(folder, real) ? fs_copy(&finder->scratch, real) : folder;
     if (!*slot)
-        *slot =
-            new_node(finder, fs_format(finder->arena, "%s/%s", folder, basename(path)), argument);
+        *slot = new_node(
+            finder, rooted ?: fs_format(finder->arena, "%s/%s", folder, basename(path)), argument);
     struct fs_candidate *node = *slot;
     return (struct target){
         node, folder, .is_in_default_folder = is_default_folder(folder, node->file->host.machine)};
@@ -155,6 +161,7 @@ static void try_path(struct fs_lookup *lookup, const struct fs_tree *tree, const
     finder->lookups++;
     struct target target = tree ? target_in_tree(finder, tree, path)
                                 : target_on_disk(finder, path, user->place->argument);
+    lookup->may_be_excluded |= tree && fs_excluded(finder->excludes, path, path);
     if (target.is_denied && !lookup->denied && denial_matters(lookup, step))
         lookup->denied = fs_path_folder(&finder->scratch, path);
     if (!target.node || (target.is_in_default_folder && fs_comes_with_machine(lookup->library)))
@@ -338,11 +345,12 @@ void fs_look_up(struct fs_lookup *lookup) {
 }
 
 struct fs_finder fs_finder_start(struct fs_arena *arena, const struct fs_inventory *inventory,
-                                 fs_strings library_paths) {
+                                 const struct fs_scan_options *options) {
     struct fs_finder finder = {.arena = arena,
                                .input_count = inventory->files.count,
                                .allowance = FS_LIMIT_LIBRARY_LOOKUPS,
-                               .given_folders = library_paths};
+                               .given_folders = options->library_paths,
+                               .excludes = options->excludes};
     finder.inputs = FS_NEW(&finder.scratch, struct fs_candidate, finder.input_count);
     for (size_t i = 0; i < finder.input_count; i++) {
         finder.inputs[i] = (struct fs_candidate){

@@ -12,7 +12,7 @@ struct fs_wanted {
     const char *name;
     enum fs_host_library library;
     enum fs_need_kind kind;
-    bool is_runtime;
+    bool is_runtime, is_for_cuda;
     bool may_be_absent;         /* it is no loss if it is not found */
     struct fs_candidate *found; /* what the last search found, to spare the next its record */
     bool was_missed;
@@ -69,7 +69,7 @@ struct fs_finder {
     size_t input_count;
     bool inputs_identified;
     uint64_t lookups, allowance; /* look-ups stop once they are past the allowance */
-    fs_strings given_folders;
+    fs_strings given_folders, excludes;
     struct fs_map by_identity, by_name; /* to a node, and to an array of them */
     struct fs_map by_path;              /* what a path on disk led to */
     size_t known_paths;
@@ -77,7 +77,7 @@ struct fs_finder {
     struct fs_map listings;   /* folder//lower-case name to the name */
 };
 struct fs_finder fs_finder_start(struct fs_arena *arena, const struct fs_inventory *inventory,
-                                 fs_strings library_paths);
+                                 const struct fs_scan_options *options);
 void fs_finder_deinit(struct fs_finder *finder);
 
 /* Lets later look-ups find the file by its name alone. */
@@ -100,7 +100,8 @@ struct fs_lookup {
     const char *origin; /* the folder that led to it; NULL if it was found by name */
     bool by_origin;
     const struct fs_file *unfit;
-    const char *denied; /* a folder that might hold it, and may not be read */
+    bool may_be_excluded; /* the walk would have left out a file at one of the paths */
+    const char *denied;   /* a folder that might hold it, and may not be read */
 };
 
 /* As the loader would, and then as fs_look_among_inputs. */

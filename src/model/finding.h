@@ -7,13 +7,14 @@
 
 /* Each topic has its own list of reasons, which says what the particulars mean for each. */
 enum fs_topic {
-    FS_TOPIC_WORDED,    /* TEMPORARY: before, after and fix are the words themselves */
     FS_TOPIC_LOAD,      /* the reason is an enum fs_fate */
     FS_TOPIC_CODE,      /* judge/code.h */
     FS_TOPIC_PLATFORM,  /* judge/platform.h */
     FS_TOPIC_HOST,      /* judge/host.h */
     FS_TOPIC_INPUT,     /* judge/inputs.h */
     FS_TOPIC_LIBRARIES, /* judge/libraries.h */
+    FS_TOPIC_SYMBOLS,   /* judge/symbols.h */
+    FS_TOPIC_COMPILERS, /* judge/compilers.h */
     FS_TOPIC_CONTAINER, /* judge/containers.h */
     FS_TOPIC_COUNT,
 };
@@ -35,7 +36,7 @@ struct fs_statement {
 
     /* The particulars. A reason sets only those that its words need. */
     const struct fs_driver *driver;
-    const struct fs_file *files[2];
+    const struct fs_file *files[3];
     const struct fs_image *images[2];
     const struct fs_package *package;
     fs_strings names;
@@ -43,7 +44,6 @@ struct fs_statement {
     fs_version versions[2];
     enum fs_machine machines[2];
     uint64_t numbers[2];
-    const char *before, *after, *fix; /* TEMPORARY */
 };
 
 /* One kernel, or without one a unit's variables or the whole unit. */

@@ -36,10 +36,14 @@ struct fs_need {
     const struct fs_file *unfit; /* in its place lies this one, for another processor */
 };
 
+/* How a container comes to load a libcuda of its own. Where several apply, the last is tried first.
+ */
 enum fs_compat_use {
     FS_COMPAT_UNUSED,
-    FS_COMPAT_OFFERED, /* NVIDIA's container runtime puts it in place of an older driver */
-    FS_COMPAT_FORCED,  /* the image's own library path leads to it, whatever the host's driver */
+    FS_COMPAT_INSTALLED, /* it lies beside the host's, and ldconfig takes the newer of the two */
+    FS_COMPAT_OFFERED,   /* NVIDIA's container runtime puts it in place of an older driver */
+    FS_COMPAT_TESTED,    /* the start-up script of NGC's images takes it if it works */
+    FS_COMPAT_FORCED,    /* the container's library path leads to it, whatever the host's driver */
 };
 
 /* A user-mode driver that the file is: the libcuda of NVIDIA's cuda-compat packages. */

@@ -64,8 +64,8 @@ struct fs_found {
 /* Imports of one file that one library was expected to define, and that nothing does. */
 struct fs_unbound {
     const struct fs_file *user;
-    struct fs_found library; /* without a file where no library is a likely home */
-    struct fs_found better;  /* another copy of it, which would do; perhaps without a file */
+    struct fs_found library;      /* without a file where no library is a likely home */
+    const struct fs_file *better; /* another copy of it, which would do, or NULL */
     fs_strings symbols;
     const char *version; /* the highest version that the library lacks altogether, or NULL */
     bool doubtful;       /* a package that was not scanned may supply them */
@@ -76,12 +76,13 @@ struct fs_absent {
     const struct fs_file *user;
     const char *name;
     const struct fs_file *elsewhere; /* a copy where the loader does not look, or NULL */
+    bool is_runtime;
 };
 
-/* An import of the driver's, or of the runtime's, that old drivers cannot serve. */
+/* An import from the driver that old drivers lack. */
 struct fs_driver_call {
     const char *name;
-    fs_version since; /* the CUDA version of the first driver that can */
+    fs_version since; /* the CUDA version of the first driver that has it */
     bool lazy;        /* as in fs_import; never so in a library that is opened with RTLD_NOW */
 };
 typedef FS_ARRAY(struct fs_driver_call) fs_driver_calls;
@@ -95,7 +96,7 @@ struct fs_own_driver {
 
 /* What comes of loading a file. */
 struct fs_binding {
-    fs_driver_calls driver_calls, runtime_calls;
+    fs_driver_calls driver_calls;
     fs_strings unlinked_driver_calls; /* nothing that is loaded with the file links the driver */
 
     /* The rest is only for a file that loading starts from, and covers all that it loads. */

@@ -50,10 +50,11 @@ static const char *gpus_of(struct fs_arena *arena, const struct fs_report *repor
 static struct fs_words words_of(struct fs_arena *arena, const struct fs_report *report,
                                 const struct fs_finding *finding) {
     static fs_wording *const wordings[FS_TOPIC_COUNT] = {
-        [FS_TOPIC_WORDED] = fs_word_libraries,    [FS_TOPIC_LOAD] = fs_word_load,
-        [FS_TOPIC_CODE] = fs_word_code,           [FS_TOPIC_PLATFORM] = fs_word_platform,
-        [FS_TOPIC_HOST] = fs_word_host,           [FS_TOPIC_INPUT] = fs_word_input,
-        [FS_TOPIC_LIBRARIES] = fs_word_libraries, [FS_TOPIC_CONTAINER] = fs_word_container,
+        [FS_TOPIC_SYMBOLS] = fs_word_symbols,     [FS_TOPIC_COMPILERS] = fs_word_compilers,
+        [FS_TOPIC_LOAD] = fs_word_load,           [FS_TOPIC_CODE] = fs_word_code,
+        [FS_TOPIC_PLATFORM] = fs_word_platform,   [FS_TOPIC_HOST] = fs_word_host,
+        [FS_TOPIC_INPUT] = fs_word_input,         [FS_TOPIC_LIBRARIES] = fs_word_libraries,
+        [FS_TOPIC_CONTAINER] = fs_word_container,
     };
     const struct fs_telling telling = {arena,
                                        report,

@@ -58,12 +58,12 @@ static bool region_has(const struct fs_source *source, const struct fs_region *r
     return false;
 }
 
-/* The text is a name that nvrtcGetErrorString gives, so it is there in a stripped file too. */
+/* The text begins NVRTC's own messages, so it is there in a stripped file too. */
 bool fs_holds_nvrtc(const struct fs_source *source, const struct fs_layout *layout) {
     FS_EACH(region, layout->regions)
         if (region->name &&
             (strcmp(region->name, ".rodata") == 0 || strcmp(region->name, ".rdata") == 0))
             return region->size >= LEAST_NVRTC_DATA_BYTES &&
-                   region_has(source, region, FS_LITERAL("NVRTC_ERROR_BUILTIN_OPERATION_FAILURE"));
+                   region_has(source, region, FS_LITERAL("nvrtc: error: "));
     return false;
 }

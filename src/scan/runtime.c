@@ -56,21 +56,15 @@ struct fs_runtime fs_runtime_named(const char *name) {
     struct fs_span stem = fs_library_stem(name);
     struct fs_span text = fs_library_ending(name);
     fs_version version = 0;
-    int number = 0;
     if (fs_span_is(stem, "libcudart")) {
         if (!fs_take_literal(&text, ".so") || (text.size && !fs_take_literal(&text, ".")))
             return (struct fs_runtime){0};
-        if (fs_take_version(&text, &version))
-            return shared(version, fs_take_literal(&text, "."));
-        return shared(fs_take_number(&text, &number) ? FS_VERSION(number, 0) : 0, false);
+        return shared(fs_library_release(name),
+                      fs_take_version(&text, &version) && fs_take_literal(&text, "."));
     }
-    if (!(fs_take_any_case(&stem, "cudart64_") || fs_take_any_case(&stem, "cudart32_")) ||
-        !fs_take_number(&stem, &number))
-        return (struct fs_runtime){0};
-    /* 92 and 110 end in the minor version; from 12 on there is only the major. */
-    return shared(number < MOST_MAJOR ? FS_VERSION(number, 0)
-                                      : FS_VERSION(number / MINORS, number % MINORS),
-                  false);
+    if (fs_take_any_case(&stem, "cudart64_") || fs_take_any_case(&stem, "cudart32_"))
+        version = fs_library_release(name);
+    return version ? shared(version, false) : (struct fs_runtime){0};
 }
 
 bool fs_runtime_serves(fs_version present, fs_version needed) {

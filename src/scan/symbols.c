@@ -35,11 +35,13 @@ static bool compiles_at_run_time(const struct fs_part *part) {
 void fs_symbols_read(struct fs_part *part) {
     struct fs_file *file = part->file;
     struct fs_error error;
-    if (!fs_host_is_linked(&file->host) || file->problems.count)
+    if (!fs_host_is_linked(&file->host))
         return;
     file->symbols = read_symbols(part->arena, part->source, &file->host, &part->layout, &error);
     if (!file->symbols) {
-        fs_file_add_problem(part->arena, file, &error);
+        /* A file that is cut short has been told so already. */
+        if (!file->problems.count)
+            fs_file_add_problem(part->arena, file, &error);
         return;
     }
     file->compiles_at_run_time = compiles_at_run_time(part);

@@ -41,6 +41,11 @@ static inline struct extent since(const struct writer *writer, uint64_t offset) 
 }
 
 static inline void put_bytes(struct writer *writer, struct fs_span bytes) {
+    if (writer->at == writer->out.size) {
+        fs_buffer_append(&writer->out, bytes);
+        writer->at += bytes.size;
+        return;
+    }
     for (size_t i = 0; i < bytes.size; i++)
         put(writer, 1, bytes.data[i]);
 }

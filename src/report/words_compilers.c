@@ -1,0 +1,50 @@
+/* The words for compilers that are used at run time. */
+#include "cuda/reach.h"
+#include "judge/compilers.h"
+#include "report/words.h"
+
+static const char *compiler_of(const struct fs_telling *telling) {
+    const struct fs_statement *says = telling->says;
+    const char *release = fs_release_text(telling->arena, says->versions[0], true);
+    if (!says->numbers[0])
+        return SAY("%s is from CUDA %s", telling->name, release);
+    return SAY("%s compiles its device code at run time with NVRTC %s%s", telling->name, release,
+               says->numbers[1] ? " (assumed, as that library was not found)" : "");
+}
+
+static struct fs_words lacks_gpu(const struct fs_telling *telling) {
+    fs_strings ranges = {0};
+    FS_EACH(target, telling->finding->targets) {
+        int sm = telling->report->targets.items[*target].target->sm;
+        fs_strings_add_once(telling->arena, &ranges,
+                            fs_architecture_find(sm) ? fs_toolkit_range(telling->arena, sm)
+                                                     : "a newer CUDA release");
+    }
+    return (struct fs_words){
+        SAY("%s, which %s %s%s", compiler_of(telling),
+            telling->says->reason == FS_COMPILERS_TOO_OLD ? "does not know"
+                                                          : "no longer compiles for",
+            telling->gpus,
+            telling->says->numbers[0] ? "" : ": what is compiled at run time will fail"),
+        .fix =
+            SAY("%s from %s", telling->says->numbers[0] ? "use a build with an NVRTC" : "ship one",
+                fs_join(telling->arena, ranges, "; "))};
+}
+
+struct fs_words fs_word_compilers(const struct fs_telling *telling) {
+    const struct fs_statement *says = telling->says;
+    if (says->reason == FS_COMPILERS_SUITS)
+        return (struct fs_words){
+            .message = SAY("%s, which knows %s", compiler_of(telling), telling->gpus)};
+    if (says->reason == FS_COMPILERS_TOO_OLD || says->reason == FS_COMPILERS_DROPPED_GPU)
+        return lacks_gpu(telling);
+    bool is_ptx = says->reason == FS_COMPILERS_PTX_TOO_NEW;
+    return (struct fs_words){
+        SAY("%s, and %s refuses the %s that it writes for %s%s", compiler_of(telling),
+            fs_driver_phrase(telling->arena, says->driver), is_ptx ? "PTX" : "code", telling->gpus,
+            is_ptx ? "; its cubins would load" : ""),
+        .fix =
+            fs_one_or_other(telling->arena, fs_driver_advice(telling),
+                            SAY("%s from CUDA %s", says->numbers[0] ? "use an NVRTC" : "ship one",
+                                FS_VERSION_TEXT(says->driver->cuda)))};
+}
