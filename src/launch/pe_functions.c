@@ -6,7 +6,8 @@
  */
 #include "launch/pe.h"
 
-enum { ROW_END = 4, ROW_UNWIND = 8, ROW_BYTES = 12, UNWIND_IS_CHAINED = 4 << 3 };
+enum { ROW_END = 4, ROW_UNWIND = 8, ROW_BYTES = 12 };
+enum { UNWIND_HAS_HANDLER = 1 << 3, UNWIND_IS_CHAINED = 4 << 3 };
 enum { MOST_FUNCTIONS = 4 << 20, MOST_UNLISTED_BYTES = 64 << 20, PADDING = 0xcc };
 enum { MOST_START_UP_FUNCTIONS = 128, MOST_START_UP_BYTES = 4096, MOST_INITIALIZERS = 1 << 20 };
 enum { WORD = 8 };
@@ -41,6 +42,16 @@ static void split_unlisted(struct fs_program *program, struct fs_code *code, str
     }
 }
 
+/* A catch block is a function that saves rdx, its parent's frame, and sets rbp from it. */
+static bool is_catch_block(struct fs_code *code, uint64_t start) {
+    enum { LONGEST_PROLOGUE = 32 };
+    struct fs_span bytes = fs_code_bytes(code, start, LONGEST_PROLOGUE);
+    return fs_span_starts(bytes, FS_LITERAL("\x48\x89\x54\x24\x10")) &&
+           (fs_span_has(bytes, FS_LITERAL("\x48\x8b\xea")) ||
+            fs_span_has(bytes, FS_LITERAL("\x48\x8d\x6a")) ||
+            fs_span_has(bytes, FS_LITERAL("\x48\x8d\xaa")));
+}
+
 bool fs_pe_find_functions(struct fs_program *program, struct fs_code *code, uint64_t base,
                           struct fs_span table) {
     FS_AUTO_ARENA struct fs_arena scratch = {0};
@@ -50,11 +61,15 @@ bool fs_pe_find_functions(struct fs_program *program, struct fs_code *code, uint
     uint64_t previous_end = 0;
     for (; table.size >= ROW_BYTES; table = fs_span_from(table, ROW_BYTES)) {
         struct fs_extent row = {base + fs_span_u32(table, 0), base + fs_span_u32(table, ROW_END)};
+        uint8_t flags =
+            fs_span_u8(fs_code_bytes(code, base + fs_span_u32(table, ROW_UNWIND), 1), 0);
         /* A chained row goes on with the function before it, which falls through to it. */
-        uint64_t unwind = base + fs_span_u32(table, ROW_UNWIND);
-        if (row.start != previous_end ||
-            !(fs_span_u8(fs_code_bytes(code, unwind, 1), 0) & UNWIND_IS_CHAINED))
+        if (row.start != previous_end || !(flags & UNWIND_IS_CHAINED))
             *FS_PUSH(program->arena, program->function_starts) = row.start;
+        /* No code leads to a catch block. Like a weak export, it may or may not be entered. */
+        if ((flags & UNWIND_HAS_HANDLER) && is_catch_block(code, row.start))
+            *FS_PUSH(program->arena, program->symbols) = (struct fs_symbol){
+                .address = row.start, .is_function = true, .exported = true, .weak = true};
         previous_end = row.end;
         *FS_PUSH(&scratch, listed) = row;
     }
