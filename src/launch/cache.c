@@ -4,7 +4,7 @@
  */
 #include "launch/walk.h"
 
-enum { WORD = 8, INT = 4, NEAR_QUESTION = 5, STUDY_STEPS = 40000, EAGER_STEPS = 400000 };
+enum { WORD = 8, INT = 4, NEAR_QUESTION = 5, STUDY_STEPS = 20000, EAGER_STEPS = 150000 };
 enum { OBJECT_REACH = 16384, MOST_USERS = 64, FIRST_TELLING_OFFSET = 256 };
 
 static uint64_t field_key(struct fs_value address, unsigned size) {
@@ -107,7 +107,7 @@ void fs_cache_note_store(struct fs_walk *walk, const struct fs_state *state,
 
 /* Studies the askers that write the variable or take its address. True if only tests write it. */
 // NOLINTNEXTLINE(misc-no-recursion): a study starts no other.
-static bool study_users(struct fs_walk *walk, uint32_t node) {
+static bool study_users(struct fs_walk *walk, uint32_t node, bool is_number) {
     bool only_tests = true;
     size_t seen = 0;
     FS_EACH_EDGE(edge, walk->graph, node) {
@@ -115,7 +115,10 @@ static bool study_users(struct fs_walk *walk, uint32_t node) {
             return false;
         if (edge->kind == FS_REFERENCE_READ)
             continue;
-        study(walk, edge->from);
+        /* A launch keeps a guard and the kernel's handle in variables of its own. */
+        if (is_number || edge->kind == FS_REFERENCE_WRITE ||
+            !fs_node(walk->graph, edge->from)->names_kernel)
+            study(walk, edge->from);
         only_tests &=
             (walk->marks[edge->from].flags & FS_TESTS) && edge->kind == FS_REFERENCE_WRITE;
     }
@@ -132,9 +135,9 @@ static bool recall_variable(struct fs_walk *walk, struct fs_value address, unsig
         object = 0;
     if (walk->marks[own].goal && walk->frame)
         fs_escape(walk, own, FS_INTO_CALL, false);
-    bool only_tests = study_users(walk, own);
-    if (object != own)
-        study_users(walk, object);
+    bool only_tests = study_users(walk, own, size == INT);
+    if (object != own && !fs_node(graph, own)->is_written)
+        study_users(walk, object, size == INT);
     if (walk->cache.is_studying)
         *fs_index_slot(&walk->cache.read, address.number) = 1;
     bool is_written = own && fs_node(graph, own)->is_written;
@@ -206,7 +209,10 @@ void fs_cache_start(struct fs_walk *walk) {
     for (size_t next = 0; next < askers.count; next++) {
         uint32_t node = askers.items[next];
         FS_EACH_EDGE(edge, graph, node) {
-            if (walk->steps > EAGER_STEPS || (walk->marks[edge->from].flags & FS_STUDIED))
+            if (walk->steps > EAGER_STEPS ||
+                (fs_node(graph, edge->from)->names_kernel &&
+                 fs_node_count(graph) > FS_SMALL_PROGRAM_NODES) ||
+                (walk->marks[edge->from].flags & FS_STUDIED))
                 continue;
             study(walk, edge->from);
             if (fs_node(graph, edge->from)->ask_distance == 2)

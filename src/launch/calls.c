@@ -1,13 +1,20 @@
 /* Decides whether a call is followed, and stands in for the functions that are not. */
 #include "launch/walk.h"
 
-enum { DEEPEST = 60, DEEPEST_OPTIONAL = 8, MOST_RECURSIONS = 3, STACK_ARGUMENTS = 4 };
-enum { SMALL_FUNCTION = 128, SMALL_PROGRAM_NODES = 4000, FUNCTION_OF_SMALL_PROGRAM = 2048 };
+enum {
+    DEEPEST = 60,
+    DEEPEST_OPTIONAL = 8,
+    MOST_RECURSIONS = 3,
+    TRIVIAL_STEPS = 24,
+    STACK_ARGUMENTS = 4
+};
+enum { SMALL_FUNCTION = 128, FUNCTION_OF_SMALL_PROGRAM = 2048 };
 enum {
     NEAR_QUESTION = 5,
     STEPS_FOR_SMALL = 3000,
     STEPS_FOR_ASKER = 60000,
-    WORTH_REMEMBERING = 150
+    WORTH_REMEMBERING = 150,
+    MOST_IDLE_VISITS = 2
 };
 /* The size of an object is not known. These are guesses at it, in bytes. */
 enum { SMALL_OBJECT = 64, LARGE_OBJECT = 1024, POINTER_DEPTH = 2 };
@@ -229,11 +236,18 @@ static uint64_t digest_of_gpu_values(const struct fs_state *state) {
 
 /* A function that was walked with like arguments before has nothing new to find. */
 static bool repeat_outcome(struct fs_walk *walk, struct fs_state *state, uint64_t key,
-                           struct fs_exits *exits) {
+                           uint32_t entry, struct fs_exits *exits) {
     uint32_t number = fs_index_get(&walk->outcome_numbers, key);
     if (!number)
         return false;
     struct fs_outcome_of_call outcome = walk->outcomes.items[number - 1];
+    for (size_t i = outcome.first_arrival; i < outcome.last_arrival; i++) {
+        struct fs_arrival arrival = walk->arrivals.items[i];
+        bool has_own_entry =
+            is_known_to_users(walk, arrival.entry) && !is_known_to_users(walk, entry);
+        arrival.entry = has_own_entry ? arrival.entry : entry;
+        fs_name_entry(walk, arrival);
+    }
     if (outcome.tests)
         fs_note_test(walk, state);
     walk->unfollowed_calls++;
@@ -248,9 +262,12 @@ static bool repeat_outcome(struct fs_walk *walk, struct fs_state *state, uint64_
 }
 
 static void remember_outcome(struct fs_walk *walk, const struct fs_state *before, uint64_t key,
-                             const struct fs_exits *exits) {
+                             size_t first_arrival, const struct fs_exits *exits) {
     const struct fs_state *after = exits->returned[!before->worlds];
-    struct fs_outcome_of_call outcome = {.returns = after != NULL, .tests = !after && walk->tested};
+    struct fs_outcome_of_call outcome = {.returns = after != NULL,
+                                         .tests = !after && walk->tested,
+                                         .first_arrival = first_arrival,
+                                         .last_arrival = walk->arrivals.count};
     if (!after && exits->returned[1])
         return;
     if (after) {
@@ -266,6 +283,11 @@ static void remember_outcome(struct fs_walk *walk, const struct fs_state *before
     *fs_index_slot(&walk->outcome_numbers, key) = (uint32_t)walk->outcomes.count;
 }
 
+static bool tells_something(const struct fs_walk *walk, const struct fs_state *after) {
+    struct fs_value result = after->registers[walk->graph->program->convention->results[0]];
+    return result.marks & FS_FROM_GPU;
+}
+
 /* How many steps a function that leads to no goal is worth; 0 if it is not followed. */
 static uint64_t steps_worth(struct fs_walk *walk, uint32_t node, const struct survey *survey) {
     const struct fs_node *callee = fs_node(walk->graph, node);
@@ -275,10 +297,14 @@ static uint64_t steps_worth(struct fs_walk *walk, uint32_t node, const struct su
         return STEPS_FOR_ASKER;
     if ((walk->marks[node].flags & FS_COSTLY) || walk->frame->optional_depth >= DEEPEST_OPTIONAL)
         return 0;
-    if (callee->ask_distance && callee->ask_distance <= NEAR_QUESTION)
-        return STEPS_FOR_ASKER;
+
     struct fs_extent function = fs_function_at(walk->graph->program, callee->address);
-    bool is_small_program = fs_node_count(walk->graph) < SMALL_PROGRAM_NODES;
+    bool is_small_program = fs_node_count(walk->graph) < FS_SMALL_PROGRAM_NODES;
+    if (callee->ask_distance && callee->ask_distance <= NEAR_QUESTION)
+        return is_small_program ? STEPS_FOR_ASKER : STEPS_FOR_ASKER / 8;
+    if (!is_small_program && walk->marks[node].idle_visits >= MOST_IDLE_VISITS &&
+        !(survey->near_marks & FS_FROM_GPU))
+        return 0;
     bool is_small = function.end - function.start <=
                     (is_small_program ? FUNCTION_OF_SMALL_PROGRAM : SMALL_FUNCTION);
     return (survey->near_marks & FS_FROM_GPU) || is_small ? STEPS_FOR_SMALL : 0;
@@ -289,31 +315,41 @@ static void call_function(struct fs_walk *walk, struct fs_state *state, uint64_t
                           uint32_t node, struct fs_exits *exits) {
     struct survey survey = {.walk = walk, .state = state};
     survey_arguments(&survey);
-    bool leads = fs_leads(walk, node) && !walk->cache.is_studying;
+    /* An unsure path has nothing to add where other paths have come before. */
+    bool leads =
+        fs_leads(walk, node) && !walk->cache.is_studying &&
+        (state->worlds == FS_ALL_WORLDS || walk->pursuit->is_program || !fs_is_settled(walk, node));
     uint64_t steps = leads ? 0 : steps_worth(walk, node, &survey);
     if (!leads && (!steps || (!survey.finds_leader && fs_node_never_returns(walk->graph, node)))) {
         fs_call_unfollowed(walk, state, node, 0, exits);
         return;
     }
-    bool finds_goals = leads || survey.finds_leader;
+
     uint64_t key =
-        fs_mix(fs_mix(survey.digest, digest_of_gpu_values(state)),
-               fs_mix(address + state->worlds, finds_goals ? entry_for(walk, node) : 0)) +
+        fs_mix(fs_mix(survey.digest, digest_of_gpu_values(state)), fs_mix(address, state->worlds)) +
         state->tested + (uint64_t)2 * state->wary + (uint64_t)4 * walk->cache.is_studying;
-    if (repeat_outcome(walk, state, key, exits))
+    if (repeat_outcome(walk, state, key, entry_for(walk, node), exits))
         return;
     uint64_t first_step = walk->steps;
+    size_t first_arrival = walk->arrivals.count;
     struct fs_exits own = {0};
     if (!enter(walk, state, address, node, steps, &own)) {
         if (leads)
-            fs_mark_beneath(walk, node, FS_SPOILT);
+            fs_spoil(walk, node);
         if (steps && walk->steps > first_step + steps)
             walk->marks[node].flags |= FS_COSTLY;
         fs_call_unfollowed(walk, state, node, 0, exits);
         return;
     }
+    if (leads)
+        fs_is_settled(walk, node);
+    const struct fs_state *after = own.returned[!state->worlds];
+    bool is_idle =
+        after && walk->steps - first_step > TRIVIAL_STEPS && !tells_something(walk, after);
+    uint8_t *idle_visits = &walk->marks[node].idle_visits;
+    *idle_visits = is_idle ? (uint8_t)FS_MIN(*idle_visits + 1, MOST_IDLE_VISITS) : 0;
     if (walk->steps - first_step > WORTH_REMEMBERING && (leads || !walk->pursuit->is_program))
-        remember_outcome(walk, state, key, &own);
+        remember_outcome(walk, state, key, first_arrival, &own);
     fs_state_destroy(&walk->interpreter, state);
     for (size_t i = 0; i < 2; i++) {
         fs_add_exit(walk, exits->returned, own.returned[i]);

@@ -2,7 +2,7 @@
 #include "launch/walk.h"
 
 enum { WORD = 8, INT = 4, MAJOR_ATTRIBUTE = 75, MINOR_ATTRIBUTE = 76 };
-enum { NO_KERNEL_IMAGE = 209, FUNCTION_ATTRIBUTES_BYTES = 48 };
+enum { NO_KERNEL_IMAGE = 209, FUNCTION_ATTRIBUTES_BYTES = 48, PTX_VERSION_OFFSET = 32 };
 
 /* Properties other than the capability, which follow from it. Later rows replace earlier ones. */
 static const struct property {
@@ -81,6 +81,9 @@ static struct fs_value probe(struct fs_walk *walk, struct fs_state *state,
         return doubtful(walk->interpreter.name);
     uint32_t number = walk->marks[goal_node(walk, arguments[1], 0)].goal;
     struct fs_goal *goal = number ? &walk->pursuit->goals.items[number - 1] : NULL;
+    if (goal && goal->virtual_sm)
+        fs_store(&walk->interpreter, state, fs_offset_by(arguments[0], PTX_VERSION_OFFSET), INT,
+                 fs_known((uint64_t)goal->virtual_sm, FS_FROM_GPU));
     if (!goal || !goal->cannot_load || walk->cache.is_studying)
         return goal && goal->cannot_load ? fs_known(NO_KERNEL_IMAGE, FS_FROM_GPU) : fs_known(0, 0);
     goal->failed_probe = true;
@@ -91,6 +94,7 @@ static struct fs_value probe(struct fs_walk *walk, struct fs_state *state,
 static struct fs_value ask(struct fs_walk *walk, struct fs_state *state, enum fs_call call,
                            const struct fs_value *arguments) {
     struct fs_interpreter *interpreter = &walk->interpreter;
+    uint64_t counts[] = {1, 2, 4, 8, 64}; /* of devices: there is at least one */
     switch (call) {
     case FS_CALL_PROPERTIES:
         fs_write_properties(walk, state, arguments[0]);
@@ -110,7 +114,7 @@ static struct fs_value ask(struct fs_walk *walk, struct fs_state *state, enum fs
         return probe(walk, state, arguments);
     case FS_CALL_DESCRIPTION:
         for (size_t i = 0; i < 3; i++)
-            if (fs_is_own(arguments[i]))
+            if (fs_is_own(arguments[i]) || (!i && fs_is_number(arguments[0])))
                 fs_store(interpreter, state, arguments[i], INT, doubtful(interpreter->name + i));
         break;
     case FS_CALL_DEVICE:
@@ -118,7 +122,8 @@ static struct fs_value ask(struct fs_walk *walk, struct fs_state *state, enum fs
         fs_store(interpreter, state, arguments[0], INT, fs_known(0, FS_LOST));
         break;
     default:
-        fs_store(interpreter, state, arguments[0], INT, fs_known(1, FS_LOST));
+        fs_store(interpreter, state, arguments[0], INT,
+                 fs_set_of(&interpreter->sets, counts, FS_COUNT(counts), 0));
     }
     return fs_known(0, 0);
 }

@@ -3,8 +3,13 @@
 
 #include <inttypes.h>
 
-enum { STEPS_FOR_ENTRY = 3000000, MOST_STEPS = 12000000, POINTS_KEPT = 150000 };
-enum { UNSURE = 1, SURE = 2, MOST_ENTRIES_NAMED = 200, NEAR_QUESTION = 5, LOWEST_ADDRESS = 4096 };
+enum {
+    STEPS_FOR_ENTRY = 800000,
+    STEPS_FOR_TRIAL = 200000,
+    MOST_STEPS = 8000000,
+    POINTS_KEPT = 150000
+};
+enum { UNSURE = 1, SURE = 2, MOST_ENTRIES_NAMED = 200, NEAR_QUESTION = 5, LOWEST_ADDRESS = 256 };
 
 #define EACH_CHILD(child, walk, node)                                                              \
     for (const struct fs_child *child = &(walk)->children.items[(walk)->marks[node].last_child];   \
@@ -16,10 +21,10 @@ static struct fs_goal *goal_of(const struct fs_walk *walk, uint32_t node) {
 }
 
 uint32_t fs_leading_node(const struct fs_walk *walk, uint64_t address) {
-    if (address < LOWEST_ADDRESS && (walk->graph->program->absolute || address < 256))
+    if (address < LOWEST_ADDRESS)
         return 0;
-    uint32_t node = fs_node_at(walk->graph, address);
-    if (!fs_leads(walk, node) && (!node || fs_node(walk->graph, node)->kind == FS_NODE_DATA)) {
+    uint32_t node = fs_index_get(&walk->leaders, address);
+    if (!node && address >= walk->leading_data.start && address < walk->leading_data.end) {
         node = fs_node_holding(walk->graph, address);
         node = walk->marks[node].goal ? 0 : node;
     }
@@ -34,10 +39,25 @@ void fs_mark_beneath(struct fs_walk *walk, uint32_t first, unsigned flag) {
         uint32_t node = pending.items[--pending.count];
         if (walk->marks[node].flags & flag)
             continue;
-        walk->marks[node].flags |= (uint8_t)flag;
+        walk->marks[node].flags |= (uint16_t)flag;
         EACH_CHILD(child, walk, node)
         *FS_PUSH(&scratch, pending) = child->node;
     }
+}
+
+/* Whether what happens now goes unrecorded. A trial ends as soon as it comes near a goal. */
+static bool is_off_record(struct fs_walk *walk) {
+    if (walk->is_trial && !walk->cache.is_studying) {
+        walk->trial_failed = true;
+        for (struct fs_frame *frame = walk->frame; frame; frame = frame->caller)
+            frame->last_step = 0;
+    }
+    return walk->is_trial || walk->cache.is_studying;
+}
+
+void fs_spoil(struct fs_walk *walk, uint32_t node) {
+    if (!is_off_record(walk))
+        fs_mark_beneath(walk, node, FS_SPOILT);
 }
 
 static void queue_entry(struct fs_walk *walk, uint32_t node, uint8_t certainty) {
@@ -53,7 +73,7 @@ static void queue_entry(struct fs_walk *walk, uint32_t node, uint8_t certainty) 
  */
 void fs_escape(struct fs_walk *walk, uint32_t node, enum fs_escape escape, bool is_sure) {
     bool is_program = walk->pursuit->is_program;
-    if (walk->cache.is_studying)
+    if (is_off_record(walk))
         return;
     if (goal_of(walk, node)) {
         goal_of(walk, node)->is_touched = true;
@@ -116,23 +136,44 @@ void fs_arrive(struct fs_walk *walk, const struct fs_state *state, uint32_t node
     struct fs_goal *goal = goal_of(walk, node);
     struct fs_route *route = goal->route;
     uint32_t entry = walk->frame->entry;
-    if (walk->cache.is_studying)
+    if (is_off_record(walk))
         return;
     goal->is_touched = true;
     goal->worlds = (goal->last_entry == entry ? goal->worlds : 0) | state->worlds;
     goal->last_entry = entry;
     bool is_new = route->reach != FS_REACH_REACHED;
-    if (goal->worlds != FS_ALL_WORLDS || (!is_new && walk->names_only_new))
+    if (goal->worlds != FS_ALL_WORLDS)
         return;
     if (is_new)
         record_path(walk, state, node, route);
     route->reach = FS_REACH_REACHED;
     route->from_main = walk->pursuit->is_program;
-    if (!is_new_pair(walk, node, entry) ||
-        route->entries.count >= (route->from_main ? 1 : MOST_ENTRIES_NAMED))
+    fs_name_entry(walk, (struct fs_arrival){node, entry});
+}
+
+void fs_name_entry(struct fs_walk *walk, struct fs_arrival arrival) {
+    struct fs_route *route = goal_of(walk, arrival.goal)->route;
+    if (is_off_record(walk))
+        return;
+    walk->steps++;
+    *FS_PUSH(&walk->scratch, walk->arrivals) = arrival;
+    size_t most = route->from_main || walk->names_only_new ? 1 : MOST_ENTRIES_NAMED;
+    if (route->entries.count >= most || !is_new_pair(walk, arrival.goal, arrival.entry))
         return;
     const char *start = route->from_main ? route->path.items[0].symbol : NULL;
-    *FS_PUSH(walk->pursuit->arena, route->entries) = start ? start : name_of(walk, entry);
+    *FS_PUSH(walk->pursuit->arena, route->entries) = start ? start : name_of(walk, arrival.entry);
+}
+
+bool fs_is_settled(struct fs_walk *walk, uint32_t node) {
+    if (walk->marks[node].flags & FS_SETTLED)
+        return true;
+    EACH_CHILD(child, walk, node) {
+        const struct fs_goal *goal = goal_of(walk, child->node);
+        if (goal ? !goal->is_touched : !(walk->marks[child->node].flags & FS_SETTLED))
+            return false;
+    }
+    walk->marks[node].flags |= FS_SETTLED;
+    return true;
 }
 
 /* A library hands a function to Python or PyTorch by taking its address while it starts. */
@@ -144,25 +185,38 @@ static bool is_registration(const struct fs_walk *walk, uint32_t node, const str
             from->ask_distance > NEAR_QUESTION);
 }
 
+static void index_leader(struct fs_walk *walk, uint32_t node) {
+    uint64_t address = fs_node(walk->graph, node)->address;
+    const struct fs_segment *segment = fs_segment_at(walk->graph->program, address);
+    struct fs_extent *data = &walk->leading_data;
+    *fs_index_slot(&walk->leaders, address) = node;
+    if (segment && fs_node(walk->graph, node)->kind == FS_NODE_DATA && !walk->marks[node].goal)
+        *data = (struct fs_extent){data->end ? FS_MIN(data->start, address) : address,
+                                   FS_MAX(data->end, segment->address + segment->size)};
+}
+
 /* Gives the nodes that lead to the goals, nearest first. A kernel's stubs stand for the kernel. */
 static fs_nodes find_leaders(struct fs_walk *walk) {
     struct fs_graph *graph = walk->graph;
     fs_nodes leaders = {0};
+    walk->children.count = walk->entries.count = 0;
     FS_PUSH(&walk->scratch, walk->children);
     for (size_t i = 0; i < walk->pursuit->goals.count; i++) {
         uint32_t node = fs_node_at(graph, walk->pursuit->goals.items[i].address);
         if (node) {
-            walk->marks[node] = (struct fs_mark){.goal = (uint32_t)i + 1, .flags = FS_LEADS};
+            walk->marks[node].goal = (uint32_t)i + 1;
+            walk->marks[node].flags |= FS_LEADS;
             *FS_PUSH(&walk->scratch, leaders) = node;
         }
     }
     for (size_t next = 0; next < leaders.count; next++) {
         uint32_t node = leaders.items[next];
+        index_leader(walk, node);
         FS_EACH_EDGE(edge, graph, node) {
             struct fs_mark *from = &walk->marks[edge->from];
             bool is_cuda = fs_node(graph, edge->from)->call &&
                            fs_node(graph, edge->from)->call <= FS_CALL_RUNTIME;
-            if (edge->from == node || from->goal || is_cuda ||
+            if (edge->from == node || from->goal || is_cuda || (from->flags & FS_CLOSED) ||
                 fs_node(graph, edge->from)->is_kernel || !fs_edge_is_real(graph, edge))
                 continue;
             if (is_registration(walk, node, edge)) {
@@ -177,6 +231,51 @@ static fs_nodes find_leaders(struct fs_walk *walk) {
         }
     }
     return leaders;
+}
+
+static bool run_from(struct fs_walk *walk, uint32_t node, bool is_sure, uint64_t steps) {
+    if (!walk->cache.memory)
+        fs_cache_start(walk);
+    if (walk->flow.points.count > POINTS_KEPT)
+        fs_flow_deinit(&walk->flow);
+    walk->interpreter.sets.numbers.size = 0;
+    walk->tested = walk->trial_failed = false;
+    walk->failed_probe = 0;
+    return walk->steps < MOST_STEPS && fs_run_entry(walk, node, is_sure ? FS_ALL_WORLDS : 0,
+                                                    FS_MIN(steps, MOST_STEPS - walk->steps));
+}
+
+static bool is_closed(struct fs_walk *walk, uint32_t node) {
+    const struct fs_node *function = fs_node(walk->graph, node);
+    bool leads_on = walk->marks[node].goal;
+    EACH_CHILD(child, walk, node)
+    leads_on |= fs_leads(walk, child->node);
+    if (!leads_on || walk->marks[node].goal || !function->ask_distance ||
+        function->ask_distance > NEAR_QUESTION || walk->steps > MOST_STEPS / 2)
+        return false;
+    return run_from(walk, node, true, STEPS_FOR_TRIAL) && !walk->trial_failed && walk->tested &&
+           !walk->failed_probe;
+}
+
+/*
+ * Most tests of the GPU lie just above the launches that they guard. Trying those functions on
+ * their own first spares the walk all that lies above them. Gives the leaders that are left.
+ */
+static fs_nodes close_guards(struct fs_walk *walk, fs_nodes leaders) {
+    walk->is_trial = true;
+    FS_EACH(node, leaders)
+        if (is_closed(walk, *node)) {
+            fs_mark_beneath(walk, *node, FS_COVERED);
+            fs_mark_beneath(walk, *node, FS_GUARDED);
+            walk->marks[*node].flags ^= FS_LEADS | FS_CLOSED;
+        }
+    walk->is_trial = false;
+    FS_EACH(node, leaders) {
+        struct fs_mark *mark = &walk->marks[*node];
+        mark->flags &= (uint16_t)~FS_LEADS;
+        mark->last_child = mark->queued = 0;
+    }
+    return find_leaders(walk);
 }
 
 static void walk_entry(struct fs_walk *walk, uint32_t node, bool is_sure) {
@@ -194,16 +293,8 @@ static void walk_entry(struct fs_walk *walk, uint32_t node, bool is_sure) {
         fs_mark_beneath(walk, node, FS_SPOILT);
         return;
     }
-    if (!walk->cache.memory)
-        fs_cache_start(walk);
-    if (walk->flow.points.count > POINTS_KEPT)
-        fs_flow_deinit(&walk->flow);
-    walk->interpreter.sets.numbers.size = 0;
-    walk->tested = false;
-    walk->failed_probe = 0;
-    if (walk->steps >= MOST_STEPS ||
-        !fs_run_entry(walk, node, is_sure ? FS_ALL_WORLDS : 0,
-                      FS_MIN(STEPS_FOR_ENTRY, MOST_STEPS - walk->steps)))
+    if (!run_from(walk, node, is_sure,
+                  walk->pursuit->is_program ? MOST_STEPS / 2 : STEPS_FOR_ENTRY))
         fs_mark_beneath(walk, node, FS_SPOILT);
     fs_mark_beneath(walk, node, FS_COVERED);
     if (walk->tested)
@@ -265,7 +356,7 @@ static void mark_wanted(struct fs_walk *walk, fs_nodes leaders) {
 /* An export that the library itself calls is an entry too, unless a test of the GPU is above it. */
 static void walk_exports(struct fs_walk *walk, fs_nodes leaders) {
     FS_EACH(node, leaders)
-        if (!has_leading_caller(walk, *node))
+        if (!(walk->marks[*node].flags & FS_COVERED) && !has_leading_caller(walk, *node))
             queue_entry(walk, *node, certainty_as_export(walk, *node));
     walk_queued(walk);
     mark_wanted(walk, leaders);
@@ -346,6 +437,7 @@ static void walk_deinit(struct fs_walk *walk) {
     fs_index_deinit(&walk->outcome_numbers);
     fs_index_deinit(&walk->symbol_numbers);
     fs_index_deinit(&walk->named);
+    fs_index_deinit(&walk->leaders);
     fs_buffer_deinit(&walk->interpreter.sets.numbers);
     fs_arena_deinit(&walk->scratch);
 }
@@ -362,6 +454,8 @@ void fs_pursue(struct fs_graph *graph, struct fs_pursuit *pursuit) {
     FS_EACH(goal, pursuit->goals)
         goal->route = FS_NEW(pursuit->arena, struct fs_route, 1);
     fs_nodes leaders = find_leaders(&walk);
+    if (!pursuit->is_program && pursuit->sm != FS_ANY_GPU)
+        leaders = close_guards(&walk, leaders);
     queue_start(&walk, graph->program->entry);
     FS_EACH(initializer, graph->program->initializers)
         queue_start(&walk, *initializer);

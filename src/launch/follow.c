@@ -42,11 +42,13 @@ struct round {
 };
 
 static void add_goal(struct round *round, struct fs_route **route, uint64_t address,
-                     bool cannot_load) {
+                     struct fs_launch_question question) {
     uint32_t *number = fs_index_slot(&round->goal_numbers, address);
     if (!*number) {
         *FS_PUSH(&round->scratch, round->pursuit.goals) =
-            (struct fs_goal){.address = address, .cannot_load = cannot_load};
+            (struct fs_goal){.address = address,
+                             .cannot_load = question.cannot_load,
+                             .virtual_sm = question.virtual_sm};
         *number = (uint32_t)round->pursuit.goals.count;
     }
     *FS_PUSH(&round->scratch, round->links) = (struct link){route, *number};
@@ -55,8 +57,7 @@ static void add_goal(struct round *round, struct fs_route **route, uint64_t addr
 static void add_tie(struct round *round, const struct fs_asked_file *file, size_t answer,
                     const struct fs_tie *tie) {
     uint64_t address = tie->handle < FS_PART_SPACING ? file->base + tie->handle : tie->handle;
-    add_goal(round, &file->routes[answer], address,
-             file->launches->answers.items[answer].question.cannot_load);
+    add_goal(round, &file->routes[answer], address, file->launches->answers.items[answer].question);
 }
 
 /* A kernel of a device link may be asked about under any of the link's units. */
@@ -100,7 +101,7 @@ static void add_cuda_function(struct round *round, const struct fs_asked_file *f
     FS_EACH(function, round->graph->cuda_functions)
         if (name && strcmp(function->name, name) == 0)
             add_goal(round, &file->routes[answer], fs_node(round->graph, function->node)->address,
-                     false);
+                     (struct fs_launch_question){0});
 }
 
 int fs_route_weight(const struct fs_route *route) {

@@ -8,6 +8,7 @@
 struct fs_goal {
     uint64_t address;
     bool cannot_load;
+    int virtual_sm;         /* as in the question */
     struct fs_route *route; /* the answer */
     /* The walk's own notes. */
     uint64_t worlds;

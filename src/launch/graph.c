@@ -126,8 +126,10 @@ static void add_reference(void *context, struct fs_reference reference) {
             return;
     } else if (!transfers || fs_pointer_at(graph->program, reference.target)) {
         to = data_node(builder, segment, reference.target, reference.kind == FS_REFERENCE_ADDRESS);
+        fs_node(graph, to)->is_indexed |= reference.is_indexed;
         fs_node(graph, to)->is_written |= reference.kind == FS_REFERENCE_WRITE;
     }
+    fs_node(graph, edge.from)->names_kernel |= fs_node(graph, to)->is_kernel;
     if (to && reference.kind == FS_REFERENCE_CALL && !edge.is_unchecked) {
         fs_node(graph, to)->calls++;
         fs_node(graph, to)->final_calls += builder->function.end - reference.site <= LONGEST_CALL;
@@ -166,8 +168,25 @@ uint32_t fs_node_holding(const struct fs_graph *graph, uint64_t address) {
  * A pointer belongs to the nearest object before it. Code also reaches an object from an address
  * just before it: a virtual table has a header, and a constant index may be folded in.
  */
-static void add_pointers(struct builder *builder) {
+static void add_holders(struct builder *builder, uint64_t pointer, uint32_t to) {
     enum { TABLE_HEADER = 16, FOLDED_INDEX = 128 };
+    struct fs_graph *graph = builder->graph;
+    struct fs_edge edge = {.from = fs_node_holding(graph, pointer), .kind = FS_REFERENCE_ADDRESS};
+    uint64_t nearest = fs_node(graph, edge.from)->address;
+    add_edge(builder, to, edge);
+    for (size_t count = edge.from ? FS_COUNT_UP_TO(graph->anchors, nearest - 1) : 0; count;
+         count--) {
+        uint64_t before = graph->anchors.items[count - 1];
+        bool is_header = nearest - before <= TABLE_HEADER && !fs_pointer_at(graph->program, before);
+        edge.from = fs_node_at(graph, before);
+        if (nearest - before > (graph->program->absolute ? FOLDED_INDEX : TABLE_HEADER))
+            break;
+        if (before % sizeof pointer == 0 && (is_header || fs_node(graph, edge.from)->is_indexed))
+            add_edge(builder, to, edge);
+    }
+}
+
+static void add_pointers(struct builder *builder) {
     struct fs_graph *graph = builder->graph;
     const struct fs_program *program = graph->program;
     FS_EACH(symbol, program->symbols)
@@ -182,18 +201,8 @@ static void add_pointers(struct builder *builder) {
         struct fs_edge edge = {.from = fs_node_at(graph, pointer->address),
                                .kind = FS_REFERENCE_ADDRESS};
         add_edge(builder, to, edge);
-        edge.from = fs_node_holding(graph, pointer->address);
-        add_edge(builder, to, edge);
-    }
-    for (size_t i = 1; i < graph->anchors.count; i++) {
-        uint64_t before = graph->anchors.items[i - 1];
-        uint64_t address = graph->anchors.items[i];
-        bool is_header = address - before <= TABLE_HEADER && !fs_pointer_at(program, before);
-        if ((is_header || (program->absolute && address - before <= FOLDED_INDEX)) &&
-            !fs_segment_at(program, address)->writable)
-            add_edge(
-                builder, fs_node_at(graph, address),
-                (struct fs_edge){.from = fs_node_at(graph, before), .kind = FS_REFERENCE_ADDRESS});
+        if (to)
+            add_holders(builder, pointer->address, to);
     }
 }
 

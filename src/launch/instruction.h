@@ -115,6 +115,7 @@ enum fs_reference_kind {
 struct fs_reference {
     uint64_t site, target;
     enum fs_reference_kind kind;
+    bool is_indexed; /* the instruction adds a scaled register to it */
 };
 
 struct fs_reference_search {

@@ -190,14 +190,15 @@ static struct fs_value load_any_element(struct fs_interpreter *interpreter,
 
 struct fs_value fs_load(struct fs_interpreter *interpreter, const struct fs_state *state,
                         struct fs_value address, unsigned size) {
-    unsigned marks = address.marks & (FS_FROM_GPU | FS_DOUBTFUL | FS_LOST);
     address = find_table(interpreter, address);
-    if (address.base == FS_BASE_SET)
-        return fs_marked(load_each(interpreter, state, address, address.count, size), marks);
-    if (address.marks & FS_ANY_ELEMENT)
-        return fs_marked(load_any_element(interpreter, state, address, size), marks);
-    struct fs_value value = load_exactly(interpreter, state, address, size);
-    return fs_marked(value, fs_is_number(address) || !fs_is_listed(value) ? marks : 0);
+    struct fs_value value =
+        address.base == FS_BASE_SET ? load_each(interpreter, state, address, address.count, size)
+        : address.marks & FS_ANY_ELEMENT ? load_any_element(interpreter, state, address, size)
+                                         : load_exactly(interpreter, state, address, size);
+    unsigned marks = address.marks & (FS_FROM_GPU | FS_DOUBTFUL | FS_LOST);
+    if (value.marks & FS_FROM_GPU)
+        marks &= ~(unsigned)FS_LOST;
+    return fs_marked(value, address.base <= FS_BASE_SET || !fs_is_listed(value) ? marks : 0);
 }
 
 /* Puts `cell` in the place of all that it overlaps. Without `keeps`, leaves a hole there. */

@@ -17,12 +17,16 @@
 
 typedef FS_ARRAY(uint32_t) fs_nodes;
 
+/* In a program with fewer nodes, nearly every call is followed. */
+enum { FS_SMALL_PROGRAM_NODES = 4000 };
+
 /* What one walk knows of a node of the graph. */
 struct fs_mark {
     uint32_t goal;       /* from 1 */
     uint32_t last_child; /* of the nodes that it leads to */
-    uint8_t flags;
-    uint8_t queued; /* as an entry: 1 as an unsure one, 2 as a sure one */
+    uint16_t flags;
+    uint8_t idle_visits; /* in a row, in which following it told nothing */
+    uint8_t queued;      /* as an entry: 1 as an unsure one, 2 as a sure one */
 };
 
 enum {
@@ -34,6 +38,8 @@ enum {
     FS_TESTS = 1 << 5,   /* the study met a test of the GPU */
     FS_COSTLY = 1 << 6,  /* following it took too long once */
     FS_WANTED = 1 << 7,  /* it leads to a goal that is not reached yet */
+    FS_CLOSED = 1 << 8,  /* it comes to no goal, whatever its arguments */
+    FS_SETTLED = 1 << 9, /* some path has come to each goal beneath it */
 };
 
 enum fs_escape {
@@ -75,6 +81,11 @@ struct fs_child {
 struct fs_outcome_of_call {
     struct fs_value result;
     bool returns, tests;
+    size_t first_arrival, last_arrival;
+};
+
+struct fs_arrival {
+    uint32_t goal, entry;
 };
 
 struct fs_walk {
@@ -89,13 +100,17 @@ struct fs_walk {
     fs_nodes entries, deferred;
     struct fs_index symbol_numbers, named, outcome_numbers;
     fs_strings symbols;
+    FS_ARRAY(struct fs_arrival) arrivals; /* the sure ones */
+    struct fs_index leaders;              /* by address */
+    struct fs_extent leading_data;
     FS_ARRAY(struct fs_outcome_of_call) outcomes;
     struct fs_frame *frame;
     uint64_t steps, unfollowed_calls;
-    uint32_t failed_probe; /* the goal that a probe has just been refused, from 1 */
-    bool tested;           /* since the current entry was begun */
-    bool is_blind;         /* some of the program's own code was not followed */
-    bool names_only_new;   /* the current entry is named only for goals that have no other */
+    uint32_t failed_probe;       /* the goal that a probe has just been refused, from 1 */
+    bool tested;                 /* since the current entry was begun */
+    bool is_trial, trial_failed; /* a walk that only asks whether a function is closed */
+    bool is_blind;               /* some of the program's own code was not followed */
+    bool names_only_new;         /* the current entry is named only for goals that have no other */
 };
 
 static inline bool fs_leads(const struct fs_walk *walk, uint32_t node) {
@@ -138,6 +153,9 @@ void fs_cache_note_store(struct fs_walk *walk, const struct fs_state *state,
 uint32_t fs_leading_node(const struct fs_walk *walk, uint64_t address);
 void fs_arrive(struct fs_walk *walk, const struct fs_state *state, uint32_t node);
 void fs_escape(struct fs_walk *walk, uint32_t node, enum fs_escape escape, bool is_sure);
+void fs_name_entry(struct fs_walk *walk, struct fs_arrival arrival);
+bool fs_is_settled(struct fs_walk *walk, uint32_t node);
+void fs_spoil(struct fs_walk *walk, uint32_t node);
 void fs_mark_beneath(struct fs_walk *walk, uint32_t node, unsigned flag);
 
 #endif

@@ -14,8 +14,11 @@ static bool is_relative_operand(uint8_t byte) {
 static void report(const struct fs_reference_search *search, size_t at, uint64_t target,
                    enum fs_reference_kind kind) {
     bool stays_inside = kind == FS_REFERENCE_JUMP && target - search->address < search->code.size;
+    /* An absolute address with an index comes after a SIB byte without a base. */
+    bool is_indexed = search->absolute && (fs_span_u8(search->code, at - 1) & 0xc7) == 0xc5;
     if (target >= search->lowest && target <= search->highest && !stays_inside)
-        search->found(search->context, (struct fs_reference){search->address + at, target, kind});
+        search->found(search->context,
+                      (struct fs_reference){search->address + at, target, kind, is_indexed});
 }
 
 static uint64_t target_after(const struct fs_reference_search *search, size_t at) {

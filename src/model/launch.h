@@ -17,6 +17,7 @@ struct fs_launch_question {
     const char *symbol; /* NULL for the unit's variables, and for kernels without known names */
     int sm;
     bool cannot_load; /* the runtime refuses it, which a probe finds out; no part of a look-up */
+    int virtual_sm;   /* nor is this: what the kernel that loads was compiled for, or 0 */
 };
 
 /*
