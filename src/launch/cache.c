@@ -105,6 +105,15 @@ void fs_cache_note_store(struct fs_walk *walk, const struct fs_state *state,
     }
 }
 
+/* Launches, and the long functions that prepare them, have many variables that are no caches. */
+static bool may_fill_cache(const struct fs_walk *walk, uint32_t number) {
+    enum { LONGEST = 6000 };
+    const struct fs_node *node = fs_node(walk->graph, number);
+    struct fs_extent function = fs_function_at(walk->graph->program, node->address);
+    return fs_node_count(walk->graph) < FS_SMALL_PROGRAM_NODES ||
+           (!node->names_kernel && function.end - function.start < LONGEST);
+}
+
 /* Studies the askers that write the variable or take its address. True if only tests write it. */
 // NOLINTNEXTLINE(misc-no-recursion): a study starts no other.
 static bool study_users(struct fs_walk *walk, uint32_t node, bool is_number) {
@@ -115,9 +124,7 @@ static bool study_users(struct fs_walk *walk, uint32_t node, bool is_number) {
             return false;
         if (edge->kind == FS_REFERENCE_READ)
             continue;
-        /* A launch keeps a guard and the kernel's handle in variables of its own. */
-        if (is_number || edge->kind == FS_REFERENCE_WRITE ||
-            !fs_node(walk->graph, edge->from)->names_kernel)
+        if (is_number || may_fill_cache(walk, edge->from))
             study(walk, edge->from);
         only_tests &=
             (walk->marks[edge->from].flags & FS_TESTS) && edge->kind == FS_REFERENCE_WRITE;

@@ -13,6 +13,7 @@ enum {
     NEAR_QUESTION = 5,
     STEPS_FOR_SMALL = 3000,
     STEPS_FOR_ASKER = 60000,
+    STEPS_FOR_LEADER = 300000,
     WORTH_REMEMBERING = 150,
     MOST_IDLE_VISITS = 2
 };
@@ -293,6 +294,8 @@ static uint64_t steps_worth(struct fs_walk *walk, uint32_t node, const struct su
     const struct fs_node *callee = fs_node(walk->graph, node);
     if (walk->frame->optional_depth >= 2 * DEEPEST_OPTIONAL)
         return 0;
+    if (fs_leads(walk, node) && !walk->cache.is_studying)
+        return 0;
     if (survey->finds_leader)
         return STEPS_FOR_ASKER;
     if ((walk->marks[node].flags & FS_COSTLY) || walk->frame->optional_depth >= DEEPEST_OPTIONAL)
@@ -317,9 +320,12 @@ static void call_function(struct fs_walk *walk, struct fs_state *state, uint64_t
     survey_arguments(&survey);
     /* An unsure path has nothing to add where other paths have come before. */
     bool leads =
-        fs_leads(walk, node) && !walk->cache.is_studying &&
+        fs_leads(walk, node) && !(walk->marks[node].flags & FS_COSTLY) &&
+        !walk->cache.is_studying &&
         (state->worlds == FS_ALL_WORLDS || walk->pursuit->is_program || !fs_is_settled(walk, node));
     uint64_t steps = leads ? 0 : steps_worth(walk, node, &survey);
+    if (fs_leads(walk, node) && (walk->marks[node].flags & FS_COSTLY))
+        fs_spoil(walk, node);
     if (!leads && (!steps || (!survey.finds_leader && fs_node_never_returns(walk->graph, node)))) {
         fs_call_unfollowed(walk, state, node, 0, exits);
         return;
@@ -336,7 +342,9 @@ static void call_function(struct fs_walk *walk, struct fs_state *state, uint64_t
     if (!enter(walk, state, address, node, steps, &own)) {
         if (leads)
             fs_spoil(walk, node);
-        if (steps && walk->steps > first_step + steps)
+        bool was_trial = walk->is_trial && leads;
+        if (!was_trial && walk->steps > first_step + (leads ? STEPS_FOR_LEADER : steps) &&
+            leads == fs_leads(walk, node))
             walk->marks[node].flags |= FS_COSTLY;
         fs_call_unfollowed(walk, state, node, 0, exits);
         return;

@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 enum {
-    STEPS_FOR_ENTRY = 800000,
+    STEPS_FOR_ENTRY = 600000,
     STEPS_FOR_TRIAL = 200000,
     MOST_STEPS = 8000000,
     POINTS_KEPT = 150000
@@ -341,6 +341,8 @@ static uint8_t certainty_as_export(struct fs_walk *walk, uint32_t node) {
 static void mark_wanted(struct fs_walk *walk, fs_nodes leaders) {
     fs_nodes wanted = {0};
     FS_EACH(node, leaders)
+        walk->marks[*node].flags &= (uint16_t)~FS_WANTED;
+    FS_EACH(node, leaders)
         if (goal_of(walk, *node) && goal_of(walk, *node)->route->reach != FS_REACH_REACHED)
             *FS_PUSH(&walk->scratch, wanted) = *node;
     for (size_t next = 0; next < wanted.count; next++) {
@@ -353,10 +355,16 @@ static void mark_wanted(struct fs_walk *walk, fs_nodes leaders) {
     }
 }
 
-/* An export that the library itself calls is an entry too, unless a test of the GPU is above it. */
+/*
+ * What a library registers is what its users call, so exports are walked only for the goals that
+ * are left. One that the library itself calls counts last, unless a test of the GPU is above it.
+ */
 static void walk_exports(struct fs_walk *walk, fs_nodes leaders) {
+    walk_queued(walk);
+    mark_wanted(walk, leaders);
     FS_EACH(node, leaders)
-        if (!(walk->marks[*node].flags & FS_COVERED) && !has_leading_caller(walk, *node))
+        if ((walk->marks[*node].flags & (FS_COVERED | FS_WANTED)) == FS_WANTED &&
+            !has_leading_caller(walk, *node))
             queue_entry(walk, *node, certainty_as_export(walk, *node));
     walk_queued(walk);
     mark_wanted(walk, leaders);
@@ -364,7 +372,7 @@ static void walk_exports(struct fs_walk *walk, fs_nodes leaders) {
         uint32_t node = leaders.items[i];
         unsigned flags = walk->marks[node].flags;
         bool is_covered = flags & FS_COVERED;
-        if ((flags & FS_GUARDED) || (is_covered && (!(flags & FS_WANTED) || (flags & FS_SPOILT))))
+        if ((flags & (FS_GUARDED | FS_SPOILT)) || !(flags & FS_WANTED))
             continue;
         uint8_t certainty = certainty_as_export(walk, node);
         walk->names_only_new = is_covered;

@@ -232,10 +232,13 @@ struct fs_graph *fs_graph_build(struct fs_code *code, const struct fs_start_up *
     return graph;
 }
 
-static bool names_address(const struct fs_instruction *instruction) {
+static bool names_other_code(const struct fs_instruction *instruction, struct fs_extent own) {
     for (size_t i = 0; i < instruction->count; i++) {
         const struct fs_operation *operation = &instruction->operations[i];
-        if (operation->code == FS_OP_ADDRESS || operation->code >= FS_OP_JUMP)
+        uint64_t target = (uint64_t)operation->a.number;
+        if (operation->code == FS_OP_ADDRESS ||
+            (operation->code >= FS_OP_JUMP && operation->a.kind == FS_OPERAND_NUMBER &&
+             (target < own.start || target >= own.end)))
             return true;
     }
     return false;
@@ -255,7 +258,8 @@ bool fs_edge_is_real(struct fs_graph *graph, struct fs_edge *edge) {
             continue;
         }
         bool may_be_real = edge->kind == FS_REFERENCE_ADDRESS || site - address <= 1;
-        edge->site = may_be_real && names_address(&instruction) ? edge->site : UINT32_MAX;
+        struct fs_extent own = fs_function_at(graph->program, address);
+        edge->site = may_be_real && names_other_code(&instruction, own) ? edge->site : UINT32_MAX;
         break;
     }
     return edge->site != UINT32_MAX;
