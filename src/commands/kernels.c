@@ -10,6 +10,7 @@
 
 /* Fewer names than this are demangled before a thread has started. */
 enum { NAMES_WORTH_SHARING = 500 };
+enum { MOST_LAUNCHERS = 256 };
 
 static void choose(const void *context, const struct fs_file *file, const struct fs_unit *unit,
                    bool *wanted) {
@@ -23,8 +24,20 @@ static void choose(const void *context, const struct fs_file *file, const struct
         fs_check_opening(&strict).choose(&strict, file, unit, wanted);
 }
 
+static fs_launch_questions ask_who_launches(const void *context, const struct fs_file *file,
+                                            struct fs_arena *arena) {
+    (void)context;
+    fs_launch_questions questions = {0};
+    FS_EACH(unit, file->units)
+        for (size_t i = 0; unit->role != FS_ROLE_OTHER && i < unit->kernels.count; i++)
+            *FS_PUSH(arena, questions) = (struct fs_launch_question){
+                unit->index, unit->kernels.items[i].symbol, .sm = FS_ANY_GPU};
+    return questions;
+}
+
 struct fs_opening fs_catalog_opening(const struct fs_catalog_query *query) {
     return (struct fs_opening){.choose = choose,
+                               .find_gaps = ask_who_launches,
                                .context = query,
                                .wants_resources = true,
                                .skips_instructions = !query->request.targets.count};
@@ -145,6 +158,26 @@ static void deliver(const struct fs_support *support, size_t target, const struc
     }
 }
 
+/* A kernel that several units have is launched if any unit's is. */
+static void add_launchers(struct fs_arena *arena, const struct fs_file *file,
+                          const struct fs_unit *unit, struct fs_catalog_kernel **kernels) {
+    for (size_t i = 0; i < unit->kernels.count; i++) {
+        const struct fs_route *route =
+            fs_route_find(file, (struct fs_launch_question){
+                                    unit->index, unit->kernels.items[i].symbol, .sm = FS_ANY_GPU});
+        bool is_unregistered = fs_unit_registration(unit) && !unit->kernels.items[i].named_by_host;
+        kernels[i]->may_be_launched |=
+            !is_unregistered && (!route || route->reach != FS_REACH_UNUSED);
+        if (route && !kernels[i]->launchers.count)
+            kernels[i]->launchers =
+                (fs_strings){route->entries.items, route->entries.count, route->entries.count};
+        else if (route && kernels[i]->launchers.items != route->entries.items)
+            for (size_t j = 0;
+                 j < route->entries.count && kernels[i]->launchers.count < MOST_LAUNCHERS; j++)
+                fs_strings_add_once(arena, &kernels[i]->launchers, route->entries.items[j]);
+    }
+}
+
 static int order_bodies(const void *left, const void *right) {
     const struct fs_entry *a = &((const struct fs_kernel_body *)left)->image->entry;
     const struct fs_entry *b = &((const struct fs_kernel_body *)right)->image->entry;
@@ -155,6 +188,10 @@ static int order_bodies(const void *left, const void *right) {
 static void keep_kernel(struct builder *builder, struct fs_catalog_kernel *kernel) {
     FS_SORT(kernel->bodies, order_bodies);
     *FS_PUSH(builder->arena, builder->catalog->kernels) = kernel;
+    if (!kernel->may_be_launched) {
+        builder->catalog->unlaunched_kernels++;
+        builder->catalog->unlaunched_size += kernel->size;
+    }
     void **slot = fs_map_slot(&builder->templates, fs_span_of(kernel->template_name));
     if (!*slot)
         *slot = *FS_PUSH(builder->arena, builder->catalog->templates) =
@@ -185,6 +222,7 @@ static void add_file(struct builder *builder, const struct fs_file *file) {
                 add_image(builder, unit, image, supports, kernels[unit->index]);
         for (size_t i = 0; i < targets; i++)
             deliver(supports[i], i, unit, kernels[unit->index]);
+        add_launchers(builder->arena, file, unit, kernels[unit->index]);
     }
     size_t before = builder->catalog->kernels.count;
     FS_EACH(kernel, builder->pending)

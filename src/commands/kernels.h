@@ -36,6 +36,8 @@ struct fs_catalog_kernel {
     uint64_t size;                          /* of them all */
     struct fs_body most;                    /* the highest of each resource */
     size_t stubs;
+    bool may_be_launched;           /* otherwise no host code leads to it */
+    fs_strings launchers;           /* symbols of the functions that launch it themselves */
     struct fs_delivery *deliveries; /* for each target, the best over the units */
 };
 
@@ -60,8 +62,10 @@ struct fs_catalog {
     FS_ARRAY(struct fs_arch_total *) archs;         /* by kind, then architecture */
     FS_ARRAY(struct fs_template_total *) templates; /* the largest first */
     struct fs_arch_total total;
-    size_t files;         /* that have any of the kernels */
-    size_t closed_images; /* whose kernels cannot be listed */
+    size_t unlaunched_kernels;
+    uint64_t unlaunched_size; /* of their bodies */
+    size_t files;             /* that have any of the kernels */
+    size_t closed_images;     /* whose kernels cannot be listed */
 };
 
 /* Opens the selected images, and those that the targets pick. */

@@ -68,11 +68,7 @@ static int order_kinds(const struct told *a, const struct told *b) {
 static int order_told(const void *left, const void *right) {
     const struct told *a = left;
     const struct told *b = right;
-    return order_kinds(a, b) ?: FS_ORDER(a->observation, b->observation);
-}
-
-static int order_targets(const void *a, const void *b) {
-    return FS_ORDER(*(const size_t *)a, *(const size_t *)b);
+    return order_kinds(a, b) ?: FS_ORDER(a->observation->target, b->observation->target) ?: FS_ORDER(a->observation, b->observation);
 }
 
 static int order_subjects(const void *left, const void *right) {
@@ -117,13 +113,19 @@ static struct fs_finding fold(const struct fs_judge *judge, const struct told *f
                                  .file = first->observation->file,
                                  .assumed = first->assumed,
                                  .ignored_by = first->observation->ignored_by};
-    FS_AUTO_MAP struct fs_map targets = {0};
+    finding.subjects_on = FS_NEW(judge->arena, fs_subjects, (size_t)(end - first));
     for (const struct told *told = first; told < end; told++) {
-        if (fs_map_add(&targets, FS_KEY(told->observation->target)))
-            *FS_PUSH(judge->arena, finding.targets) = told->observation->target;
-        add_subjects(judge->arena, told->observation->subjects, &finding.subjects);
+        const struct fs_observation *observation = told->observation;
+        if (told == first || observation->target != told[-1].observation->target)
+            *FS_PUSH(judge->arena, finding.targets) = observation->target;
+        fs_subjects *own = &finding.subjects_on[finding.targets.count - 1];
+        if (own->count)
+            add_subjects(judge->arena, observation->subjects, own);
+        else
+            *own = observation->subjects;
+        FS_SORT(*own, order_subjects);
+        add_subjects(judge->arena, observation->subjects, &finding.subjects);
     }
-    FS_SORT(finding.targets, order_targets);
     return finding;
 }
 

@@ -13,8 +13,10 @@ struct fs_request {
     const struct fs_toolkit *toolkit; /* NULL if not given */
     enum fs_machine machine;          /* --host */
     bool strict, allow_empty;
-    bool is_local;       /* the targets are this machine's GPUs */
-    fs_strings excludes; /* these two shaped the scan, and are only recorded */
+    bool is_local; /* the targets are this machine's GPUs */
+    /* These four shaped the scan, and are only recorded. */
+    fs_strings excludes, library_paths;
+    const char *platform;
     bool no_deps;
     bool fails_on_warning, fails_on_jit;
     const char *config; /* the configuration file that was used, or NULL */

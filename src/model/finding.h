@@ -80,6 +80,7 @@ struct fs_finding {
     const struct fs_file *file;         /* NULL if it is about no one file */
     FS_ARRAY(size_t) targets;           /* ascending indexes */
     fs_subjects subjects;               /* in file order */
+    fs_subjects *subjects_on;           /* the part of them on each of those targets */
     const struct fs_exemption *assumed; /* the assumption that excuses it, or its whole file */
     const struct fs_exemption *ignored_by;
 };

@@ -1,4 +1,5 @@
 /* schema/kernels.schema.json describes this. */
+#include "base/demangle.h"
 #include "commands/kernels.h"
 #include "report/json.h"
 #include "report/kernels.h"
@@ -37,6 +38,11 @@ static void write_kernel(struct fs_page *page, const struct fs_catalog_kernel *k
         "{so so so so sI so}", "path", fs_json_text(kernel->file->place->path), "symbol",
         fs_json_text(kernel->symbol), "name", fs_json_text(kernel->name), "template",
         fs_json_text(kernel->template_name), "size", (json_int_t)kernel->size, "results", results);
+    json_t *launchers = json_array();
+    FS_EACH(symbol, kernel->launchers)
+        json_array_append_new(launchers, fs_json_text(fs_demangle(&scratch, *symbol)));
+    json_object_set_new(fields, "launched_by", launchers);
+    json_object_set_new(fields, "never_launched", json_boolean(!kernel->may_be_launched));
     fs_json_begin_item(page);
     fs_page_markup(page, "{");
     fs_page_markup(page, fs_json_members(&scratch, fields));
@@ -75,6 +81,8 @@ void fs_kernels_json(struct fs_page *page, const void *subject) {
 
     json_t *total = json_pack("{sI sI}", "kernels", (json_int_t)catalog->kernels.count,
                               "closed_images", (json_int_t)catalog->closed_images);
+    set_number(total, "never_launched", catalog->unlaunched_kernels);
+    set_number(total, "never_launched_size", catalog->unlaunched_size);
     fs_json_field(page, "total", add_total(total, &catalog->total, targets.count));
 
     fs_json_begin_array(page, "architectures");

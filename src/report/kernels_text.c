@@ -10,6 +10,7 @@ enum {
     USUAL_TEMPLATES = 5,
     MOST_UNASKED_ROWS = 24, /* up to here, each kernel's bodies get rows of their own */
     LEAST_NAME_WIDTH = 40,
+    LAUNCHER_WIDTH = 28,
 };
 
 static size_t shown(const struct fs_page *page, const struct fs_catalog *catalog, size_t count,
@@ -108,6 +109,24 @@ static void add_body_cells(struct fs_grid *grid, const char *margin,
     fs_grid_add(grid, FS_STYLE_WARN, fs_stub_name(each->body->stub));
 }
 
+static const char *launchers_text(struct fs_page *page, const struct fs_catalog_kernel *kernel) {
+    if (!kernel->may_be_launched)
+        return "nothing";
+    fs_strings names = {0};
+    for (size_t i = 0;
+         i < (page->verbose ? kernel->launchers.count : FS_MIN(kernel->launchers.count, 1)); i++) {
+        const char *name = fs_demangle(page->arena, kernel->launchers.items[i]);
+        *FS_PUSH(page->arena, names) =
+            page->verbose
+                ? name
+                : fs_shorten(page->arena, fs_template_name(page->arena, name), LAUNCHER_WIDTH);
+    }
+    if (names.count < kernel->launchers.count)
+        *FS_PUSH(page->arena, names) =
+            fs_format(page->arena, "%zu more", kernel->launchers.count - names.count);
+    return names.count ? fs_enumerate(page->arena, names, SIZE_MAX) : NULL;
+}
+
 static void add_kernel_rows(struct fs_grid *grid, const struct fs_catalog *catalog,
                             const struct fs_catalog_kernel *kernel, bool with_bodies) {
     struct fs_arena *arena = grid->page->arena;
@@ -124,6 +143,8 @@ static void add_kernel_rows(struct fs_grid *grid, const struct fs_catalog *catal
         add_delivery(grid, &kernel->deliveries[i]);
     const char *file = grid->page->verbose ? kernel->file->place->path : fs_file_name(kernel->file);
     fs_grid_add(grid, FS_STYLE_PLAIN, catalog->files > 1 ? file : NULL);
+    fs_grid_add(grid, kernel->may_be_launched ? FS_STYLE_PLAIN : FS_STYLE_DIM,
+                launchers_text(grid->page, kernel));
     fs_grid_add(grid, FS_STYLE_BOLD, kernel->name);
 
     for (size_t i = 0; with_bodies && kernel->bodies.count > 1 && i < kernel->bodies.count; i++) {
@@ -137,13 +158,13 @@ static void print_kernels(struct fs_page *page, const struct fs_catalog *catalog
     FS_AUTO_BUFFER struct fs_buffer alignment = {0};
     struct fs_grid grid = {.page = page, .indent = INDENT};
     FS_GRID_ROW(&grid, "Arch", "Code", "Registers", "Shared", "Local", "Stack", "Stub");
-    fs_buffer_add(&alignment, "lrrrrrlll");
+    fs_buffer_add(&alignment, "lrrrrrllll");
     FS_EACH(target, catalog->query->request.targets) {
         fs_grid_printf(&grid, "%s%s%s", target->name, target->driver.given ? "@" : "",
                        target->driver.given ? target->driver.name : "");
         fs_buffer_add(&alignment, "l");
     }
-    FS_GRID_ROW(&grid, "File", "Kernel");
+    FS_GRID_ROW(&grid, "File", "Launched by", "Kernel");
     grid.alignment = fs_buffer_text(&alignment);
 
     size_t count = shown(page, catalog, catalog->kernels.count, USUAL_KERNELS);
@@ -192,6 +213,11 @@ static void print_summary(struct fs_page *page, const struct fs_catalog *catalog
                  fs_size_text(page->arena, total->size));
     for (size_t i = 0; i < targets; i++)
         print_shortfall(page, catalog, i);
+    if (catalog->unlaunched_kernels)
+        fs_page_line(page, "  Launched by nothing: %s, with %s of code (%u%%)",
+                     fs_counted(page->arena, catalog->unlaunched_kernels, "kernel"),
+                     fs_size_text(page->arena, catalog->unlaunched_size),
+                     percent(catalog->unlaunched_size, total->size));
     if (targets)
         fs_page_line(page, "  Unused by these targets: %s of the %s that the images take (%u%%)",
                      fs_size_text(page->arena, total->unused_size),
