@@ -243,3 +243,23 @@ Test(config, each_folder_of_a_library_path_starts_from_the_file) {
                         "fatscan $CASES/sass-90 -t 9.0 --config p/c.yaml"),
                   0);
 }
+
+Test(ignore, a_folder_above_the_input_is_not_matched) {
+    shell("mkdir -p third_party/mine/dist/third_party; cp $CASES/sass-80 "
+          "third_party/mine/dist/bad.so");
+    scratch_file("c.yaml", FS_LITERAL("ignore: [{path: third_party/, reason: r}]"));
+    const char *line = "cd third_party/mine; fatscan $PWD/dist -t 9.0 --config ../../c.yaml";
+    assert_status(shell("%s", line), 1);
+    assert_status(
+        shell("mv third_party/mine/dist/bad.so third_party/mine/dist/third_party; %s", line), 0);
+}
+
+Test(ignore, a_kernel_glob_may_use_words_that_its_symbol_lacks) {
+    static const char *const globs[] = {"'*(int\\*)'", "'second_*(int*)'", "'*ond_ker*'",
+                                        "'_Z13second*'"};
+    for (size_t i = 0; i < FS_COUNT(globs); i++) {
+        scratch_file("c.yaml", fs_span_of(fs_format(
+                                   &test_arena, "ignore: [{kernel: %s, reason: r}]", globs[i])));
+        assert_status(shell("fatscan $CASES/units-one-lacks-90 -t 9.0 --config c.yaml"), 0);
+    }
+}

@@ -56,9 +56,6 @@ static bool is_among(const char *name, const char *names) {
     return strstr(names, fs_format(&test_arena, " %s ", name));
 }
 
-/* Nothing in these files shows that a body or a kernel is missing. Only --strict fails them. */
-static const char only_strict[] = " stub-ptx-80 kernel-absent-in-lowest ";
-
 /* fatscan says that it cannot tell, whatever this driver happened to do. */
 static const char undecided[] =
     " kind-unknown.fatbin chain-overrun-after-sass-90.fatbin chain-garbled-after-sass-90.fatbin "
@@ -83,10 +80,6 @@ static void replay(const char *name, const char *driver, const struct recording 
     if (is_among(name, undecided)) {
         cr_expect(ran.status == 3 && strcmp(verdict, "unknown") == 0, "%s: %s", name, verdict);
         return;
-    }
-    if (is_among(name, only_strict)) {
-        cr_expect_eq(ran.status, 0, "%s", name);
-        ran = shell("%s --strict", command);
     }
     if (recording->errors.count || recording->did_nothing) {
         expect_failure(name, ran, recording);
@@ -124,9 +117,35 @@ Test(corpus, predicts_driver_595) {
     replay_driver("595");
 }
 
-Test(corpus, notes_a_body_that_may_be_missing) {
-    struct ran ran = shell("fatscan $CASES/stub-ptx-80 --target 9.0 --format json");
-    cr_assert(has_finding(ran.out, "stub-kernel", 0, "note"), "%s", ran.out);
+static bool any_kernel_lacks_code(const char *catalog) {
+    const json_t *kernels = json_at(catalog, "kernels");
+    for (size_t i = 0; i < json_array_size(kernels); i++) {
+        const json_t *kernel = json_array_get(kernels, i);
+        const json_t *result = json_array_get(json_object_get(kernel, "results"), 0);
+        if (strcmp(json_string_value(json_object_get(result, "gets")), "code") != 0)
+            return true;
+    }
+    return false;
+}
+
+Test(corpus, check_kernels_and_diff_read_one_table) {
+    struct ran check = shell("fatscan $CASES --no-deps --strict -t 9.0@580 -f json");
+    const json_t *files = json_at(check.out, "files");
+    size_t failing = 0;
+    for (size_t i = 0; i < json_array_size(files); i++) {
+        const json_t *file = json_array_get(files, i);
+        const json_t *result = json_array_get(json_object_get(file, "results"), 0);
+        const char *path = json_string_value(json_object_get(file, "path"));
+        const char *verdict = json_string_value(json_object_get(result, "verdict"));
+        bool has_gaps = json_integer_value(json_object_get(result, "failing_kernel_count")) > 0;
+        if (strcmp(verdict, "unknown") == 0 || strstr(path, "loose-link"))
+            continue;
+        struct ran kernels = shell("fatscan kernels %s -t 9.0@580 -f json", path);
+        cr_expect_eq(any_kernel_lacks_code(kernels.out), has_gaps, "%s", path);
+        cr_expect(!has_gaps || is_among(verdict, " fails partial "), "%s is %s", path, verdict);
+        failing += has_gaps;
+    }
+    cr_assert_gt(failing, 40);
 }
 
 Test(corpus, follows_the_documents) {

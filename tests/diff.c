@@ -1,5 +1,6 @@
 #include "base/text.h"
-#include "support/findings.h"
+#include "support/fatbin_builder.h"
+#include "support/shapes.h"
 
 #define DIFF_JSON "fatscan diff --format json "
 #define SAMPLES "'" SOURCE_DIR "/tests/samples'"
@@ -192,6 +193,7 @@ Test(diff, the_reports_of_release_0_1_still_open) {
         assert_status(ran, 1);
         assert_contains(changes_of(ran), "loss gpu-lost jit → fails on 9.0: new/libcore.so.2\n");
         assert_at(ran, "files.0.old", "app/libcore.so.1");
+        assert_contains(text_at(ran.out, "remarks"), "lost kernels cannot be told");
     }
 }
 
@@ -211,4 +213,85 @@ Test(diff, damage_leaves_doubt_in_a_file_that_already_failed) {
     assert_status(shell("fatscan diff old.a new.a -t 9.0"), 3);
     scratch_file(".fatscan.yaml", FS_LITERAL("ignore: [{rule: damaged, reason: known}]"));
     assert_status(shell("fatscan diff old.a new.a -t 9.0"), 0);
+}
+
+static void write_sides(const char *before, const char *after) {
+    shell("mkdir -p old new");
+    scratch_file("old/k.so", fatbins_of(before));
+    scratch_file("new/k.so", fatbins_of(after));
+}
+
+Test(diff, names_the_kernels_that_were_lost) {
+    static const char *const cases[][3] = {
+        {"c80 c100:work k", "c80 c100:work k!100", "a body became a stub"},
+        {"90 100:work, 90 100:k", "90 100:work, 100a:k", "its unit was left at one GPU"},
+        {"90 100:work k", "90 100:work k-90", "it vanished for one GPU"},
+        {"90:work, 80:j, 90:k", "90:work, 80:j, 80:k", "a partial file got worse"},
+    };
+    for (size_t i = 0; i < FS_COUNT(cases); i++) {
+        write_sides(cases[i][0], cases[i][1]);
+        shell("fatscan old -t 9.0 -f json -o counts.json; fatscan old -t 9.0 -f json -v -o "
+              "names.json");
+        static const char *const olds[] = {"old", "names.json", "counts.json"};
+        for (size_t j = 0; j < FS_COUNT(olds); j++) {
+            struct ran ran = shell(DIFF_JSON "%s new -t 9.0", olds[j]);
+            cr_expect_eq(ran.status, 1, "%s: %s", cases[i][2], ran.out);
+            assert_contains(changes_of(ran), "loss kernel-lost 1 kernel no longer works on 9.0");
+            assert_contains(text_at(ran.out, "changes"),
+                            j < 2 ? "\"kernels\":[\"k\"]" : "saved with -v");
+        }
+    }
+    EXPECT_EXIT(0, "diff old new -t 9.0 --accept kernel-lost");
+}
+
+Test(diff, a_kernel_that_is_new_renamed_or_ignored_is_not_lost) {
+    write_sides("90:work gone", "90:work, 100a:added");
+    EXPECT_EXIT(0, "diff old new -t 9.0");
+    write_sides("90:work", "90:work, 100a:added");
+    shell("fatscan old -t 9.0 -f json -o counts.json");
+    assert_contains(shell("fatscan diff counts.json new").out, "note[kernel-lost]");
+    write_sides("90:work, 90:k", "90:work, 80:k");
+    scratch_file(".fatscan.yaml", FS_LITERAL("ignore: [{kernel: k, reason: retired}]"));
+    EXPECT_EXIT(0, "diff old new -t 9.0");
+}
+
+Test(diff, a_kernel_keeps_its_name_when_its_namespaces_hash_changes) {
+    write_sides("90:work, 90:_ZN15_GLOBAL__N__abc1kEv", "90:work, 100a:_ZN15_GLOBAL__N__def1kEv");
+    EXPECT_EXIT(1, "diff old new -t 9.0");
+}
+
+Test(diff, a_file_that_is_gone_is_a_loss_whatever_the_numbers_in_its_neighbours_name) {
+    lay_out("old/conv2d.so=sass-80 old/conv3d.so=sass-80 new/conv2d.so=sass-80");
+    assert_contains(changes_of(shell(DIFF_JSON "old new")), "loss file-removed");
+    shell("mkdir a b; cp old/conv2d.so _C.so; for w in a/k-1-cp310 a/k-1-cp311 b/k-2-cp310; do "
+          "zip -q $w-none-any.whl _C.so; done; echo >_C.so.txt; zip -q b/k-2-cp311-none-any.whl "
+          "_C.so.txt");
+    assert_contains(changes_of(shell(DIFF_JSON "a b -t 8.0")), "loss file-removed");
+}
+
+Test(diff, a_file_that_fails_on_both_sides_hides_no_loss) {
+    lay_out("old/bad.so=sass-80 new/bad.so=sass-80 old/a.so=sass-90 new/a.so=new-sass-90");
+    assert_contains(changes_of(shell(DIFF_JSON "old new -t 9.0")),
+                    "loss driver-raised 525 → 580 on 9.0: new/a.so");
+    lay_out("new/a.so=sass-90 new/added.so=sass-89");
+    assert_contains(changes_of(shell(DIFF_JSON "old new -t 9.0")),
+                    "loss gpu-lost absent → fails on 9.0: new/added.so");
+}
+
+Test(diff, takes_the_options_that_a_report_was_saved_with) {
+    lay_out("old/a.so=sass-90 old/skipped.so=sass-80");
+    shell("fatscan old -t 9.0 --strict --exclude 'skip*' -f json -o old.json; fatscan old -t 9.0 "
+          "-f json -o plain.json");
+    struct ran ran = shell("fatscan diff old.json old");
+    assert_status(ran, 0);
+    assert_contains(ran.out, "judged with --strict --exclude 'skip*'");
+    EXPECT_EXIT(2, "diff plain.json old --strict");
+    EXPECT_EXIT(2, "diff plain.json old.json");
+}
+
+Test(diff, a_report_is_read_as_powershell_saves_it_and_a_compressed_one_is_named) {
+    shell("cp $CASES/sass-90 a; fatscan a -t 9.0 -f json >r.json; iconv -t UTF-16 r.json "
+          ">wide.json; gzip r.json");
+    EXPECT_EXIT(0, "diff wide.json a");
+    assert_contains(shell("fatscan diff r.json.gz a").err, "is a report compressed with gzip");
 }

@@ -1,15 +1,10 @@
-/* The rules of docs/verdicts.md, one at a time. */
+/* The rules of docs/verdicts.md that need no assumption, one at a time. */
+#include "fatbin/fatbin.h"
+#include "support/cubin_builder.h"
 #include "support/fatbin_builder.h"
 #include "support/findings.h"
 #include "support/host_builder.h"
-
-static const char *verdict_of(const char *name, const char *units, const char *arguments) {
-    scratch_file(name, fatbins_of(units));
-    return text_at(shell(CHECK_JSON "%s %s", name, arguments).out, "targets.0.verdict");
-}
-#define EXPECT(verdict, name, units, arguments)                                                    \
-    cr_expect_str_eq(verdict_of(name, units, arguments), verdict, "%s [%s] %s: %s", name, units,   \
-                     arguments, verdict_of(name, units, arguments))
+#include "support/shapes.h"
 
 Test(verdicts, a_unit_without_kernels_counts_neither_way) {
     EXPECT("native", "a", "80 90, 52:", "-t 9.0");
@@ -20,54 +15,6 @@ Test(verdicts, a_unit_without_kernels_counts_neither_way) {
 Test(verdicts, a_unit_without_images_fails) {
     EXPECT("partial", "a", "80 90, ", "-t 9.0");
     EXPECT("partial", "libcublas.so.12", "80 90, ", "-t 9.0");
-}
-
-Test(verdicts, the_baseline_tells_fails_from_partial) {
-    EXPECT("fails", "a", "80 90, 75", "-t 7.5");
-    EXPECT("partial", "a", "75 80 90, 80 90", "-t 7.5");
-    EXPECT("partial", "a", "80, 90", "-t 9.0");
-}
-
-Test(verdicts, a_specialised_unit_is_a_note_unless_strict) {
-    EXPECT("native", "a", "80 90, 90a", "-t 8.0");
-    EXPECT("native", "a", "80 90, 90:gemm_sm90", "-t 8.0");
-    EXPECT("native", "a", "80 90, 90:hopper_gemm", "-t 8.0");
-    assert_finding(shell(CHECK_JSON "a -t 8.0"), "specialised-unit", "note [0]");
-    EXPECT("partial", "a", "80 90, 90a", "-t 8.0 --strict");
-    EXPECT("partial", "a", "80 90, 90:CUB_SM_90", "-t 8.0");
-}
-
-Test(verdicts, a_unit_named_for_the_gpu_is_not_excused_on_it) {
-    EXPECT("partial", "a", "80 90, 90:gemm_sm80", "-t 8.0");
-}
-
-Test(verdicts, a_name_counts_only_if_the_images_bear_it_out) {
-    EXPECT("partial", "a", "80 90, 80:maxwell_update", "-t 9.0");
-    EXPECT("partial", "a", "80 90, 90:gemm_sm80", "-t 8.6");
-}
-
-Test(verdicts, a_library_is_known_by_its_whole_name) {
-    const char *units = "80 90, 80";
-    for (const char *const *name =
-             (const char *const[]){"libcublas-1a2b3c4d.so.12", "cublasLt64_12.dll",
-                                   "libcublas_static.a", "cudnn_ops_infer64_8.dll",
-                                   "nvinfer_10.dll", NULL};
-         *name; name++)
-        EXPECT("native", *name, units, "-t 9.0");
-    for (const char *const *name =
-             (const char *const[]){"libcublas_wrapper.so", "libnccl-net-mine.so",
-                                   "libnvinfer_plugin_custom.so", "libcudnn_plugin.so", NULL};
-         *name; name++)
-        EXPECT("partial", *name, units, "-t 9.0");
-}
-
-Test(verdicts, a_kernel_that_no_running_image_has_warns_and_fails_strict) {
-    WRITE_HOST("lib.so", .data = fatbins_of("80:both, 90:both, 80:lonely"));
-    struct ran ran = shell(CHECK_JSON "lib.so -t 9.0");
-    assert_status(ran, 0);
-    assert_finding(ran, "no-kernel-image", "warning [0]");
-    assert_at(ran, "findings.0.kernels", "[\"lonely\"]");
-    assert_at(shell(CHECK_JSON "lib.so -t 9.0 --strict"), "targets.0.verdict", "partial");
 }
 
 Test(verdicts, a_link_in_its_own_object_goes_by_the_objects_beside_it) {
@@ -104,58 +51,12 @@ Test(verdicts, a_gpu_sold_with_its_processor_implies_it) {
     assert_finding(shell(CHECK_JSON "$CASES/sass-90 -t GH200"), "host-mismatch", "error [0]");
 }
 
-Test(verdicts, a_baseline_unit_is_never_excused) {
-    EXPECT("partial", "a", "80, 90a", "-t 8.0");
-    EXPECT("partial", "libcublas.so.12", "80 90, 90 100", "-t 8.0");
-}
-
-Test(verdicts, only_the_table_makes_a_dispatcher) {
-    const char *units = "75 80 90, 80, 86, 89, 90, 100";
-    EXPECT("native", "libcublas.so.12", units, "-t 9.0");
-    EXPECT("native", "libcublas.so.12", units, "-t 9.0 --strict");
-    EXPECT("fails", "libcublas.so.12", units, "-t 10.0");
-    EXPECT("partial", "libmine.so", units, "-t 9.0");
-    EXPECT("partial", "_C.abi3.so", units, "-t 9.0");
-    EXPECT("native", "_C.abi3.so", "80 90:_ZN4vllm1kEv, 80", "-t 9.0");
-}
-
-Test(verdicts, a_dispatcher_is_excused_only_a_missing_image) {
-    EXPECT("partial", "libcublas.so.11", "70 80, c70", "-t 8.0 --driver 470");
-}
-
-Test(verdicts, a_dispatchers_empty_probe_needs_neither_jit_nor_a_new_driver) {
-    EXPECT("native", "libcublasLt.so.11", "70 80, c70:nop", "-t 8.0 --driver 470");
-    EXPECT("native", "libcublasLt.so.11", "80 90, c80:nop", "-t 9.0");
-    EXPECT("jit", "libmine.so", "80 90, c80:nop", "-t 9.0");
-}
-
-Test(verdicts, a_dispatchers_unit_that_skips_the_gpu_is_not_compiled_there) {
-    EXPECT("native", "libcusparse.so.11", "61 70 80 90, 61 90 c61", "-t 8.0 --driver 470");
-    EXPECT("partial", "libcusparse.so.11", "61 70 80 90, 61 c61", "-t 8.0 --driver 470");
-    EXPECT("partial", "libmine.so", "61 70 80 90, 61 90 c61", "-t 8.0 --driver 470");
-}
-
-Test(verdicts, a_linked_dispatcher_does_not_excuse_the_programs_own_units) {
-    const char *cudnn = "80 90:_ZN5cudnn1aEv, 80, 80:_ZN5cudnn1bEv";
-    EXPECT("native", "app", fs_format(&test_arena, "80 90, %s", cudnn), "-t 9.0");
-    EXPECT("partial", "app", fs_format(&test_arena, "80, %s", cudnn), "-t 9.0");
-}
-
 Test(verdicts, without_units_any_image_that_runs_is_enough) {
     WRITE_HOST("lib.so", .data = fatbins_of("75, 80, c90"));
     struct ran ran = shell(CHECK_JSON "lib.so -t 7.0,8.6,10.0");
     assert_at(ran, "targets.0.verdict", "fails");
     assert_at(ran, "targets.1.verdict", "native");
     assert_at(ran, "targets.2.verdict", "jit");
-}
-
-Test(verdicts, other_code_beside_units_only_warns_and_never_rescues) {
-    WRITE_HOST("lib.so", .fatbin = "plain-80.fatbin", .data = fatbins_of("90"));
-    struct ran ran = shell(CHECK_JSON "lib.so -t 8.0");
-    assert_status(ran, 0);
-    assert_finding(ran, "no-kernel-image", "warning [0]");
-    assert_status(shell("fatscan lib.so -t 8.0 --fail-on warning"), 1);
-    assert_at(shell(CHECK_JSON "lib.so -t 9.0"), "targets.0.verdict", "fails");
 }
 
 Test(verdicts, bare_code_in_a_data_section_is_judged_except_in_a_compiler) {
@@ -167,52 +68,6 @@ Test(verdicts, bare_code_in_a_data_section_is_judged_except_in_a_compiler) {
     assert_status(shell("fatscan cubin.so -t 9.0"), 1);
     assert_status(shell("fatscan ptx.so -t 9.0 --driver 580"), 1);
     assert_status(shell("fatscan libnvrtc.so.12 -t 9.0 --allow-empty"), 0);
-}
-
-Test(verdicts, the_best_of_alternative_builds_counts_unless_each_is_named) {
-    shell("mkdir d");
-    scratch_file("d/libx_cuda118.so", fatbins_of("70"));
-    scratch_file("d/libx_cuda124.so", fatbins_of("90"));
-    assert_status(shell("fatscan d -t 7.0,9.0"), 0);
-    assert_status(shell("fatscan d -t 8.0"), 1);
-    assert_status(shell("fatscan d/* -t 9.0"), 1);
-    scratch_file("d/liby_cuda124.so", fatbins_of("90"));
-    assert_status(shell("fatscan d -t 7.0"), 1);
-}
-
-Test(verdicts, a_number_alone_makes_no_alternative) {
-    shell("mkdir d");
-    scratch_file("d/part1.so", fatbins_of("70"));
-    scratch_file("d/part2.so", fatbins_of("90"));
-    assert_status(shell("fatscan d -t 9.0"), 1);
-}
-
-Test(verdicts, a_build_without_device_code_is_no_alternative) {
-    WRITE_HOST("d/libx_cuda11.so", .soname = "libx.so");
-    WRITE_HOST("d/libx_cuda12.so", .fatbin = "plain-80.fatbin");
-    assert_status(shell("fatscan d -t 9.0"), 1);
-}
-
-Test(verdicts, an_optional_back_end_warns_while_other_files_run) {
-    shell("mkdir d");
-    scratch_file("d/fast.so", fatbins_of("90a"));
-    assert_status(shell("fatscan d -t 8.0"), 1);
-    scratch_file("d/core.so", fatbins_of("80 90"));
-    struct ran ran = shell(CHECK_JSON "d -t 8.0");
-    assert_status(ran, 0);
-    assert_finding(ran, "no-kernel-image", "warning [0]");
-    assert_status(shell("fatscan d -t 8.0 --strict"), 1);
-}
-
-Test(verdicts, pytorch_does_without_cusparselt_and_other_programs_do_not) {
-    WRITE_HOST("d/libcusparseLt.so.0", .fatbin = "sass-110.fatbin");
-    WRITE_HOST("d/libtorch_cuda.so", .fatbin = "plain-80.fatbin", .needed = "libcusparseLt.so.0",
-               .runpath = "$ORIGIN");
-    assert_finding(shell(CHECK_JSON "d/libtorch_cuda.so -t 8.0"), "no-kernel-image", "warning");
-    WRITE_HOST("d/libtorch_global_deps.so", .needed = "libcusparseLt.so.0", .runpath = "$ORIGIN");
-    assert_status(shell("fatscan d -t 8.0"), 0);
-    WRITE_HOST("d/libmine.so", .needed = "libcusparseLt.so.0", .runpath = "$ORIGIN");
-    assert_status(shell("fatscan d -t 8.0"), 1);
 }
 
 Test(verdicts, the_oldest_driver_is_the_highest_demand) {
@@ -269,10 +124,128 @@ Test(verdicts, like_findings_fold_and_their_fix_names_each_gpu) {
     assert_finding(ran, "no-forward-ptx", "add -gencode arch=compute_90,code=compute_90");
 }
 
-Test(verdicts, a_back_end_is_optional_only_beside_files_of_its_own_input) {
-    shell("mkdir both hopper rest");
-    scratch_file("hopper/libfast.so", fatbins_of("90a"));
-    scratch_file("rest/libcore.so", fatbins_of("80 90"));
-    assert_status(shell("fatscan hopper rest -t 8.0"), 1);
-    assert_status(shell("cp hopper/* rest/* both; fatscan both -t 8.0"), 0);
+Test(verdicts, a_file_fails_only_if_none_of_its_real_code_runs) {
+    EXPECT("partial", "a", "80 90, 75", "-t 7.5");
+    EXPECT("fails", "a", "80 90, 90a", "-t 7.5");
+    EXPECT("fails", "libcutensor.so.2", "75 80 90, c70:nop", "-t 7.0");
+    EXPECT("fails", "a", "c80:k!90", "-t 9.0");
+}
+
+Test(verdicts, a_probe_is_no_gap) {
+    EXPECT("native", "a", "90, 80:_ZN3cub11EmptyKernelIvEEvv", "-t 9.0 --strict");
+    EXPECT("fails", "a", "80, 90:_ZN3cub11EmptyKernelIvEEvv", "-t 9.0");
+}
+
+Test(verdicts, a_kernel_that_is_meant_to_be_empty_is_no_gap) {
+    EXPECT("jit", "a", "c80:work k~", "-t 9.0 --strict");
+    EXPECT("jit", "a", "c90:work k~100", "-t 9.0 --strict");
+    EXPECT("partial", "a", "c80:work k~100", "-t 9.0 --strict");
+    EXPECT("partial", "a", "c90 c100:work k~100", "-t 9.0 --strict");
+    EXPECT("partial", "a", "c90:work k!100", "-t 9.0 --strict");
+}
+
+Test(verdicts, a_stub_that_comes_from_a_template_argument_is_no_gap) {
+    EXPECT("jit", "a", "c80 c90:_Z1kILi1EEvPi _Z1kILi2EEvPi!120", "-t 9.0 --strict");
+    EXPECT("partial", "a", "c90 c100:_Z1kILi1EEvPi _Z1kILi2EEvPi!100", "-t 9.0 --strict");
+    EXPECT("partial", "a", "c90:_Z1jILi1EEvPi _Z1kILi2EEvPi!120", "-t 9.0 --strict");
+    EXPECT("partial", "a", "c90:_Z1kPf _Z1kPi!120", "-t 9.0 --strict");
+}
+
+Test(verdicts, a_stub_that_host_code_does_not_decide_is_a_warning) {
+    EXPECT("jit", "a", "c80 c100:work k!100", "-t 9.0");
+    assert_finding(shell(CHECK_JSON "a -t 9.0"), "stub-kernel", "warning [0] [719]");
+}
+
+Test(verdicts, a_kernel_that_only_a_higher_image_has_is_missing) {
+    EXPECT("partial", "a", "80 90 100:work k-80", "-t 8.0");
+    EXPECT("native", "a", "80 90 100:work k-80", "-t 9.0");
+    build_with_host("app", "", "80 90 100:work k-80", "int main(void) { LAUNCH(0); LAUNCH(1); }");
+    assert_finding(shell(CHECK_JSON "app -t 8.0"), "kernel-missing", "error [0] [500]");
+}
+
+Test(verdicts, host_code_decides_whether_a_gap_matters) {
+    static const char *const cases[][3] = {
+        {"80 90, 100:k", "LAUNCH(0); if (major() >= 10) LAUNCH(1);", "native"},
+        {"80 90, 100:k", "LAUNCH(0);", "native"},
+        {"80 90, 100a:k_sm100", "LAUNCH(0); if (major() >= 9) LAUNCH(1);", "partial"},
+        {"c80 c100:work k~100", "LAUNCH(0); LAUNCH(1);", "partial"},
+        {"100:k", "if (major() >= 10) LAUNCH(0);", "fails"},
+    };
+    for (size_t i = 0; i < FS_COUNT(cases); i++) {
+        build_with_host("app", "", cases[i][0],
+                        fs_format(&test_arena, "int main(void) { %s }", cases[i][1]));
+        assert_at(shell(CHECK_JSON "app -t 9.0"), "targets.0.verdict", cases[i][2]);
+        EXPECT_EXIT(1, "app -t 9.0 --strict");
+    }
+}
+
+Test(verdicts, a_programs_calls_decide_for_a_library_that_is_there_for_it) {
+    build_with_host("libk.so", "-shared", "80 90, 100:k",
+                    "void good(void) { LAUNCH(0); } void bad(void) { LAUNCH(1); }");
+    for (int calls_bad = 0; calls_bad <= 1; calls_bad++) {
+        build_with_host("app", "-L. -lk -Wl,-rpath,'$ORIGIN'", "80 90:own",
+                        calls_bad ? "void bad(void); int main(void) { bad(); }"
+                                  : "void good(void); int main(void) { good(); }");
+        EXPECT_EXIT(calls_bad, "app -t 9.0");
+    }
+    build_with_host("app", "-L. -lk -Wl,-rpath,'$ORIGIN'", "80 90:own",
+                    "void good(void); int main(void) { good(); }");
+    struct ran ran = shell(CHECK_JSON "app libk.so -t 9.0");
+    assert_status(ran, 1);
+    assert_at(ran, "findings.0.functions", "[\"bad\"]");
+}
+
+Test(verdicts, of_several_images_of_a_kernel_in_data_the_best_serves) {
+    WRITE_HOST("lib.so", .data = fatbins_of("c80:both, 80:both, 90:both"));
+    assert_at(shell(CHECK_JSON "lib.so -t 9.0 --strict"), "targets.0.verdict", "native");
+    WRITE_HOST("lib.so", .data = fatbins_of("80:both, 90:both, 80:lonely"));
+    struct ran ran = shell(CHECK_JSON "lib.so -t 9.0");
+    assert_finding(ran, "no-kernel-image", "error [0]");
+    assert_at(ran, "findings.0.kernels", "[\"lonely\"]");
+}
+
+Test(verdicts, an_empty_kernel_in_data_is_no_device_code) {
+    WRITE_HOST("lib.so", .data = fatbins_of("c70:k~"));
+    EXPECT_EXIT(3, "lib.so -t 9.0");
+    WRITE_HOST("lib.so", .data = fatbins_of("c70:k~100"));
+    EXPECT_EXIT(1, "lib.so -t 9.0");
+}
+
+Test(verdicts, lto_ir_in_data_is_linked_at_run_time) {
+    struct fs_span object = file_bytes(SOURCE_DIR "/corpus/cases/object-lto.o");
+    struct fs_span fatbin = fs_span_from(object, fs_span_find(object, FS_FATBIN_MAGIC));
+    WRITE_HOST("lib.so",
+               .data = fs_span_first(fatbin, FS_FATBIN_HEADER_BYTES + fs_span_u64(fatbin, 8)));
+    assert_at(shell(CHECK_JSON "lib.so -t 9.0"), "targets.0.verdict", "jit");
+}
+
+Test(verdicts, a_library_release_that_is_known_to_fail_does) {
+    struct cubin_builder cubin = cubin_for(70);
+    cubin.header.e_version = 101;
+    cubin_kernel(&cubin, "volta_sgemm_128x64_nn", FS_LITERAL("no instruction that is known here"));
+    WRITE_HOST("libfaiss.so", .data = cubin_bytes(&cubin), .fatbin = "plain.fatbin");
+    assert_finding(shell(CHECK_JSON "libfaiss.so -t 9.0"), "library-too-old",
+                   "error [0] [] libfaiss.so has cuBLAS from CUDA 10.1");
+    scratch_file("libcusparse.so.11", fatbins_of("70 80 c80"));
+    assert_finding(shell(CHECK_JSON "libcusparse.so.11 -t 8.0,12.0"), "library-too-old",
+                   "warning [1]");
+}
+
+Test(verdicts, a_wheel_without_device_code_beside_its_like_is_no_pass) {
+    WRITE_HOST("with/_C.so", .fatbin = "plain.fatbin");
+    WRITE_HOST("without/_C.so", .soname = "_C.so");
+    shell("mkdir dist; mv %s dist/k-1-cp310-cp310-linux_x86_64.whl", wheel_of("with", "k", false));
+    shell("mv %s dist/k-1-cp311-cp311-linux_x86_64.whl", wheel_of("without", "k", false));
+    struct ran ran = shell(CHECK_JSON "dist -t 9.0");
+    assert_status(ran, 3);
+    assert_finding(ran, "no-device-code", "k-1-cp311-cp311-linux_x86_64.whl has no device code");
+    EXPECT_EXIT(0, "dist -t 9.0 --allow-empty");
+    shell("cd dist; mv k-1-cp311-cp311-linux_x86_64.whl k-1-cp311-cp311-macosx_11_0_arm64.whl");
+    EXPECT_EXIT(0, "dist -t 9.0");
+}
+
+Test(verdicts, a_file_for_another_system_than_its_wheel_is_a_mismatch) {
+    WRITE_HOST("w/_C.pyd", .fatbin = "plain.fatbin", .windows = true);
+    assert_finding(shell(CHECK_JSON "%s -t 9.0", wheel_of("w", "k", false)), "host-mismatch",
+                   "error [0] [] _C.pyd is for Windows");
 }

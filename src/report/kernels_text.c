@@ -123,7 +123,7 @@ static const char *launchers_text(struct fs_page *page, const struct fs_catalog_
     }
     if (names.count < kernel->launchers.count)
         *FS_PUSH(page->arena, names) =
-            fs_format(page->arena, "%zu more", kernel->launchers.count - names.count);
+            fs_format(page->arena, "%zu more", kernel->launchers.count - 1);
     return names.count ? fs_enumerate(page->arena, names, SIZE_MAX) : NULL;
 }
 

@@ -1,8 +1,11 @@
 #include "support/fatbin_builder.h"
 
+#include "cuda/tables.h"
 #include "fatbin/fatbin.h"
 #include "support/cubin_builder.h"
 #include "support/table.h"
+
+#include <stdlib.h>
 
 enum { ALIGNMENT = 8, FLAGS_OF_64_BIT_LINUX = 0x11, FLAG_A = 0x100000, FLAG_F = 0x200000 };
 
@@ -22,18 +25,49 @@ static struct fs_span keep(struct fs_buffer *buffer) {
     return kept;
 }
 
-static struct fs_span payload_of(bool is_ptx, struct fs_arch arch, const char *kernel) {
-    const char *body = fs_text_order(kernel, "nop") ? "st.global.u32 [0], 1;" : "";
-    if (is_ptx)
-        return fs_span_of(
-            fs_format(&test_arena, ".version 7.8\n.target %s\n.address_size 64\n%s",
-                      FS_ARCH_TEXT("sm_", arch),
-                      kernel ? fs_format(&test_arena, ".entry %s() { %s }\n", kernel, body) : ""));
+struct kernel {
+    const char *name;
+    char mark;
+    int sm;
+};
+
+static struct kernel kernel_of(const char *word) {
+    size_t length = strcspn(word, "~!-");
+    return (struct kernel){fs_copy_n(&test_arena, word, length), word[length],
+                           word[length] ? (int)strtol(word + length + 1, NULL, 10) : 0};
+}
+
+static const char *ptx_of(struct kernel kernel, int sm) {
+    const char *body = "st.global.u32 [0], 1;";
+    if ((kernel.mark == '~' && !kernel.sm) || strcmp(kernel.name, "nop") == 0)
+        return fs_format(&test_arena, ".entry %s() { ret; }\n", kernel.name);
+    if (kernel.mark != '-' && sm < kernel.sm)
+        body = kernel.mark == '~' ? "ret;" : "trap;";
+    return fs_format(&test_arena, ".entry %s(.param .u64 p) { %s }\n", kernel.name, body);
+}
+
+static struct fs_span payload_of(bool is_ptx, struct fs_arch arch, fs_strings kernels) {
+    const char *text = fs_format(&test_arena, ".version %s\n.target %s\n.address_size 64\n",
+                                 FS_VERSION_TEXT(FS_MAX(fs_arch_min_ptx(arch), FS_VERSION(7, 8))),
+                                 FS_ARCH_TEXT("sm_", arch));
     struct cubin_builder cubin = cubin_for((unsigned)arch.sm);
     cubin.header.e_version = 110; /* CUDA 11.0, so that old drivers take it */
-    if (kernel)
-        cubin_kernel(&cubin, kernel, FS_LITERAL("no instruction that is known here"));
-    return cubin_bytes(&cubin);
+    FS_EACH(word, kernels) {
+        struct kernel kernel = kernel_of(*word);
+        if (kernel.mark == '-' && kernel.sm == arch.sm)
+            continue;
+        text = fs_format(&test_arena, "%s%s", text, ptx_of(kernel, arch.sm));
+        cubin_kernel(&cubin, kernel.name, FS_LITERAL("no instruction that is known here"));
+    }
+    return is_ptx ? fs_span_of(text) : cubin_bytes(&cubin);
+}
+
+fs_strings kernel_names_of(const char *unit) {
+    fs_strings names =
+        fs_split(&test_arena, strchr(unit, ':') ? strchr(unit, ':') + 1 : "work", " ");
+    FS_EACH(name, names)
+        *name = kernel_of(*name).name;
+    return names;
 }
 
 static void add_entry(struct fs_buffer *entries, const char *image, const char *kernel) {
@@ -41,7 +75,7 @@ static void add_entry(struct fs_buffer *entries, const char *image, const char *
     bool is_ptx = fs_take_literal(&text, "c");
     struct fs_arch arch;
     cr_assert(fs_take_arch(&text, &arch), "%s", image);
-    struct fs_span payload = payload_of(is_ptx, arch, kernel);
+    struct fs_span payload = payload_of(is_ptx, arch, fs_split(&test_arena, kernel ?: "", " "));
     size_t padding = ALIGNMENT - payload.size % ALIGNMENT;
     struct entry_header header = {
         .kind = is_ptx ? 1 : 2,

@@ -1,0 +1,274 @@
+/* Each of the assumptions in docs/verdicts.md, with the nearest cases that it must not cover. */
+#include "support/fatbin_builder.h"
+#include "support/packing.h"
+#include "support/shapes.h"
+
+#define LAUNCH_BOTH "void plain(void) { LAUNCH(0); } void special(void) { LAUNCH(1); }"
+
+static void write_units(const char *path, const char *units) {
+    WRITE_HOST(path, .data = fatbins_of(units), .data_section = ".nv_fatbin");
+}
+
+Test(assumptions, tool_material) {
+    WRITE_HOST("libnvrtc.so.12", .data = fatbins_of("80"));
+    WRITE_HOST("libmine.so", .data = fatbins_of("80"));
+    EXPECT_EXIT(0, "libnvrtc.so.12 -t 9.0 --allow-empty");
+    EXPECT_EXIT(1, "libnvrtc.so.12 -t 9.0 --strict");
+    EXPECT_EXIT(1, "libmine.so -t 9.0");
+    EXPECT("fails", "libnvrtc.so.12", "80", "-t 9.0");
+}
+
+Test(assumptions, library_material) {
+    WRITE_HOST("libcufft.so.11", .data = fatbins_of("80, 90, c80:other"));
+    assert_at(shell(CHECK_JSON "libcufft.so.11 -t 9.0"), "targets.0.verdict", "native");
+    assert_at(shell(CHECK_JSON "libcufft.so.11 -t 12.0"), "targets.0.verdict", "jit");
+    assert_at(shell(CHECK_JSON "libcufft.so.11 -t 7.5"), "targets.0.verdict", "fails");
+}
+
+Test(assumptions, stray_ptx) {
+    EXPECT("native", "libcublasLt.so.11", "70 80, c70:nop", "-t 8.0 --driver 470");
+    EXPECT("native", "libcublasLt.so.11", "80 90, c80:nop", "-t 9.0");
+    EXPECT("jit", "libmine.so", "80 90, c80:nop", "-t 9.0");
+    EXPECT("native", "libcusparse.so.11", "61 70 80 90, 61 90 c61", "-t 8.0 --driver 470");
+    EXPECT("partial", "libcusparse.so.11", "61 70 80 90, 61 c61", "-t 8.0 --driver 470");
+    EXPECT("partial", "libmine.so", "61 70 80 90, 61 90 c61", "-t 8.0 --driver 470");
+}
+
+Test(assumptions, library_chooses) {
+    const char *units = "75 80 90, 80, 86, 89, 90, 100";
+    EXPECT("native", "libcublas.so.12", units, "-t 9.0");
+    assert_at(shell(CHECK_JSON "libcublas.so.12 -t 9.0"), "findings.0.assumption",
+              "library-chooses");
+    EXPECT("partial", "libcublas.so.12", units, "-t 9.0 --strict");
+    EXPECT("partial", "libcublas.so.12", units, "-t 10.0");
+    EXPECT("partial", "libmine.so", units, "-t 9.0");
+    EXPECT("partial", "libcublas.so.12", "80 90, 90 100", "-t 8.0");
+    EXPECT("partial", "libcublas.so.11", "70 80, c70", "-t 8.0 --driver 470");
+    EXPECT("native", "libtorch_cuda.so", "80 90 100:work k-90", "-t 9.0");
+    EXPECT("partial", "libtorch_cuda.so", "80 90 100:work k-90", "-t 9.0 --strict");
+}
+
+Test(assumptions, a_library_is_known_by_its_whole_name) {
+    static const char *const known[] = {"libcublas-1a2b3c4d.so.12", "cublasLt64_12.dll",
+                                        "libcublas_static.a", "cudnn_ops_infer64_8.dll",
+                                        "nvinfer_10.dll"};
+    static const char *const others[] = {"libcublas_wrapper.so", "libnccl-net-mine.so",
+                                         "libnvinfer_plugin_custom.so", "libcudnn_plugin.so"};
+    for (size_t i = 0; i < FS_COUNT(known); i++)
+        EXPECT("native", known[i], "80 90, 80", "-t 9.0");
+    for (size_t i = 0; i < FS_COUNT(others); i++)
+        EXPECT("partial", others[i], "80 90, 80", "-t 9.0");
+}
+
+Test(assumptions, a_linked_library_excuses_only_its_own_units) {
+#define CUDNN "80 90:_ZN5cudnn1aEv, 80, 80:_ZN5cudnn1bEv"
+#define CUSPARSE "70 80 90 c90:_ZN8cusparse1aEv, 80:_ZN8cusparse1bEv"
+    EXPECT("native", "app", "80 90, " CUDNN ", " CUSPARSE, "-t 9.0");
+    EXPECT("partial", "app", "80 90, " CUDNN ", 80, " CUSPARSE, "-t 9.0");
+    EXPECT("fails", "app", "80, " CUDNN, "-t 9.0");
+    EXPECT("partial", "app", "80 90:pack_for_cudnn, 80, 80 90:unpack_from_cudnn", "-t 9.0");
+    EXPECT("partial", "app", "80 90:_Z1aIN5cudnn1tEEvv, 80, 80 90:_Z1bIN5cudnn1tEEvv", "-t 9.0");
+    /* PyTorch 1.x links cuSPARSE, whose widest units are not PyTorch's. */
+    EXPECT("native", "libtorch_cuda.so", "70 80, " CUSPARSE, "-t 7.0");
+    EXPECT("fails", "libtorch_cuda.so", "70 80, " CUSPARSE, "-t 9.0");
+    /* TensorFlow links NCCL, and keeps its own builds in data. */
+    WRITE_HOST("tf.so", .data = fatbins_of("70 80:own, 80 90:ncclDevKernel_Generic"),
+               .fatbin = "plain.fatbin");
+    EXPECT_EXIT(1, "tf.so -t 9.0");
+}
+
+Test(assumptions, single_gpu_build) {
+    EXPECT("native", "a", "80 90, 90a 100f", "-t 8.0");
+    assert_finding(shell(CHECK_JSON "a -t 8.0"), "specialised-unit", "note [0]");
+    EXPECT("partial", "a", "80 90, 90a", "-t 8.0 --strict");
+    EXPECT("partial", "a", "80 90, 90a 100", "-t 8.0");
+    EXPECT("partial", "a", "80 90, c90a", "-t 9.0@520");
+}
+
+Test(assumptions, named_for_other_gpus) {
+    EXPECT("native", "a", "80 90, 90:gemm_sm90", "-t 8.0");
+    EXPECT("native", "a", "80 90, 90:hopper_gemm", "-t 8.0");
+    EXPECT("partial", "a", "80 90, 90:gemm_sm90 other", "-t 8.0");
+    EXPECT("partial", "a", "80 90, 90:CUB_SM_90", "-t 8.0");
+    EXPECT("partial", "a", "80 90, 90:gemm_sm80", "-t 8.0");
+    EXPECT("partial", "a", "80 90, 80:maxwell_update", "-t 9.0");
+    build_with_host("w/k.so", "-shared", "80 90, 80:k",
+                    "void plain(void) { LAUNCH(0); } void conv_sm80(void) { LAUNCH(1); }");
+    EXPECT_EXIT(0, "%s -t 9.0", wheel_of("w", "k", false));
+}
+
+Test(assumptions, twin_loads) {
+    EXPECT("native", "a", "80 90:_Z6marlinILi8EEvPi, 75:_Z6marlinILi7EEvPi", "-t 8.0");
+    EXPECT("partial", "a", "80 90:_Z5otherILi8EEvPi, 75:_Z6marlinILi7EEvPi", "-t 8.0");
+    EXPECT("partial", "a", "80 90:_Z6marlinPf, 75:_Z6marlinPi", "-t 8.0");
+}
+
+Test(assumptions, only_in_a_package_may_a_caller_be_choosing) {
+    build_with_host("w/k.so", "-shared", "80 90, 100a:k", LAUNCH_BOTH);
+    EXPECT_EXIT(1, "w/k.so -t 9.0");
+    struct ran ran = shell(CHECK_JSON "%s -t 9.0", wheel_of("w", "k", false));
+    assert_status(ran, 0);
+    assert_contains(text_at(ran.out, "findings"), "\"functions\":[\"special\"]");
+    build_with_host("p/app", "", "80 90, 100a:k", "int main(void) { LAUNCH(0); LAUNCH(1); }");
+    EXPECT_EXIT(1, "%s -t 9.0", wheel_of("p", "k", true));
+}
+
+Test(assumptions, stub_without_body) {
+    build_with_host("w/k.so", "-shared", "c80 c100:work k!100", LAUNCH_BOTH);
+    EXPECT_EXIT(0, "%s -t 9.0", wheel_of("w", "k", false));
+    EXPECT_EXIT(1, "w/k.so -t 9.0");
+    shell("mkdir q; cp $CASES/stub-sass-90-from-80 q");
+    EXPECT_EXIT(1, "%s -t 9.0", wheel_of("q", "k", false));
+}
+
+Test(assumptions, for_newer_gpus) {
+    build_with_host("w/k.so", "-shared", "75 80 90, 80:k", LAUNCH_BOTH);
+    EXPECT_EXIT(0, "%s -t 7.5", wheel_of("w", "k", true));
+    EXPECT_EXIT(1, "%s -t 9.0", wheel_of("w", "k", true));
+    EXPECT_EXIT(1, "%s -t 7.5", wheel_of("w", "k", false));
+}
+
+Test(assumptions, alternative) {
+    write_units("d/libx_cuda118.so", "70");
+    write_units("d/libx_cuda124.so", "90");
+    EXPECT_EXIT(0, "d -t 7.0,9.0");
+    EXPECT_EXIT(1, "d -t 8.0");
+    EXPECT_EXIT(1, "d/* -t 9.0");
+    EXPECT_EXIT(1, "d -t 9.0 --strict");
+    write_units("d/liby_cuda124.so", "90");
+    EXPECT_EXIT(1, "d -t 7.0");
+}
+
+Test(assumptions, only_a_tag_makes_an_alternative) {
+    static const struct {
+        const char *good, *bad;
+        int status;
+    } cases[] = {
+        {"part1.so", "part2.so", 1},           {"gemm_64_128.so", "gemm_64_256.so", 1},
+        {"libk.so.1.2.0", "libk.so.1.3.0", 1}, {"libk.so.11", "libk.so.12", 0},
+        {"k64_11.dll", "k64_12.dll", 0},       {"cuda_v12/k.so", "cuda_v13/k.so", 0},
+    };
+    for (size_t i = 0; i < FS_COUNT(cases); i++) {
+        WRITE_HOST(fs_format(&test_arena, "d%zu/%s", i, cases[i].good), GOOD);
+        WRITE_HOST(fs_format(&test_arena, "d%zu/%s", i, cases[i].bad), BAD);
+        EXPECT_EXIT(cases[i].status, "d%zu -t 9.0", i);
+    }
+}
+
+Test(assumptions, a_link_decides_among_versions) {
+    WRITE_HOST("d/libk.so.1.2.0", GOOD, .soname = "libk.so.1");
+    WRITE_HOST("d/libk.so.1.3.0", BAD, .soname = "libk.so.1");
+    shell("ln -s libk.so.1.3.0 d/libk.so.1");
+    EXPECT_EXIT(1, "d -t 9.0");
+    shell("ln -sf libk.so.1.2.0 d/libk.so.1");
+    EXPECT_EXIT(0, "d -t 9.0");
+}
+
+Test(assumptions, an_images_library_path_decides_among_builds) {
+    WRITE_HOST("root/cuda-12.8/libk.so", GOOD);
+    WRITE_HOST("root/cuda-13.0/libk.so", BAD);
+    PREPARE("ln -s cuda-13.0 root/cuda; umoci init --layout image; umoci new --image image:v;"
+            "umoci insert --rootless --image image:v root /opt");
+    EXPECT_EXIT(0, "image -t 9.0");
+    PREPARE("umoci config --image image:v --config.env LD_LIBRARY_PATH=/opt/cuda");
+    EXPECT_EXIT(1, "image -t 9.0");
+}
+
+Test(assumptions, two_packages_are_never_alternatives) {
+    WRITE_HOST("good/k.so", GOOD);
+    WRITE_HOST("bad/k.so", BAD);
+    shell("mkdir dist; mv %s dist/k-1+cu124-py3-none-linux_x86_64.whl",
+          wheel_of("good", "k", true));
+    shell("mv %s dist/k-1+cu118-py3-none-linux_x86_64.whl", wheel_of("bad", "k", true));
+    struct ran ran = shell(CHECK_JSON "dist -t 9.0");
+    assert_status(ran, 1);
+    assert_contains(text_at(ran.out, "findings.0.path"), "+cu118");
+}
+
+Test(assumptions, a_build_whose_runtime_is_absent_is_no_choice) {
+    WRITE_HOST("d/libx_cuda118.so", .fatbin = "plain-80.fatbin", .needed = "libcudart.so.11.0");
+    WRITE_HOST("d/libx_cuda124.so", .data = fatbins_of("90"), .data_section = ".nv_fatbin",
+               .needed = "libcudart.so.12");
+    EXPECT_EXIT(0, "d -t 8.0");
+    WRITE_HOST("d/libcudart.so.12", .soname = "libcudart.so.12");
+    EXPECT_EXIT(1, "d -t 8.0");
+}
+
+Test(assumptions, a_build_without_device_code_is_no_alternative) {
+    WRITE_HOST("d/libx_cuda11.so", .soname = "libx.so");
+    WRITE_HOST("d/libx_cuda12.so", BAD);
+    EXPECT_EXIT(1, "d -t 9.0");
+}
+
+Test(assumptions, cubins_with_ptx_to_fall_back_on_are_alternatives) {
+    shell("mkdir d; cp $CASES/bare-80.cubin d/k_sm_80.cubin; cp $CASES/bare-9.2.ptx d/k.ptx");
+    struct ran ran = shell(CHECK_JSON "d -t 8.0@550,9.0");
+    assert_at(ran, "targets.0.verdict", "native");
+    assert_at(ran, "targets.1.verdict", "jit");
+}
+
+Test(assumptions, done_without) {
+    WRITE_HOST("d/libcusparseLt.so.0", .data = fatbins_of("c90"), .data_section = ".nv_fatbin");
+    WRITE_HOST("d/libtorch_cuda.so", .fatbin = "plain.fatbin", .needed = "libcusparseLt.so.0",
+               .runpath = "$ORIGIN");
+    assert_finding(shell(CHECK_JSON "d/libtorch_cuda.so -t 8.0"), "no-kernel-image", "warning");
+    EXPECT_EXIT(0, "d -t 8.0");
+    /* It counts with no driver, so a newer one never reads as worse. */
+    assert_at(shell(CHECK_JSON "d -t 9.0"), "targets.0.verdict", "native");
+    WRITE_HOST("d/libmine.so", .needed = "libcusparseLt.so.0", .runpath = "$ORIGIN");
+    EXPECT_EXIT(1, "d -t 8.0");
+}
+
+Test(assumptions, optional_module) {
+    write_units("w/core.so", "75 80 90 100");
+    write_units("w/flash.so", "80 90");
+    EXPECT_EXIT(1, "w -t 7.5");
+    EXPECT_EXIT(1, "%s -t 7.5", wheel_of("w", "k", false));
+    const char *wheel = wheel_of("w", "k", true);
+    assert_finding(shell(CHECK_JSON "%s -t 7.5", wheel), "no-kernel-image", "warning [0]");
+    assert_finding(shell(CHECK_JSON "%s -t 10.0", wheel), "no-kernel-image", "newer GPUs");
+    EXPECT_EXIT(0, "%s -t 7.5,10.0", wheel);
+    EXPECT_EXIT(1, "%s -t 7.5 --strict", wheel);
+    EXPECT_EXIT(1, "%s -t 7.0", wheel);
+}
+
+Test(assumptions, a_module_is_not_optional_if_it_is_needed_or_may_be_the_main_one) {
+    static const struct {
+        const char *core, *name, *module, *target;
+        int status;
+    } cases[] = {
+        {"75", "m.so", "80 90", "7.5", 0},
+        {"90 100", "m.so", "70 80 90", "10.0", 1},
+        {"80 90", "m.so", "c80", "9.0@520", 0},
+        {"80 90", "m.so", "c90a", "9.0@520", 1},
+        {"75 80 90", "libcudnn_ops.so.9", "80 90", "7.5", 1},
+    };
+    for (size_t i = 0; i < FS_COUNT(cases); i++) {
+        write_units(fs_format(&test_arena, "w%zu/core.so", i), cases[i].core);
+        write_units(fs_format(&test_arena, "w%zu/%s", i, cases[i].name), cases[i].module);
+        EXPECT_EXIT(cases[i].status, "%s -t %s",
+                    wheel_of(fs_format(&test_arena, "w%zu", i), "k", true), cases[i].target);
+    }
+    WRITE_HOST("w0/user.so", .needed = "m.so", .runpath = "$ORIGIN");
+    EXPECT_EXIT(1, "%s -t 7.5", wheel_of("w0", "k", true));
+}
+
+Test(assumptions, cubin_for_other_gpus) {
+    shell("mkdir w");
+    scratch_file("w/a.fatbin", fatbins_of("100a"));
+    scratch_file("w/b.fatbin", fatbins_of("103a"));
+    EXPECT_EXIT(0, "%s -t 10.0,10.3", wheel_of("w", "k", false));
+    EXPECT_EXIT(1, "%s -t 9.0", wheel_of("w", "k", false));
+    EXPECT_EXIT(1, "w -t 10.0");
+    scratch_file("w/c.fatbin", fatbins_of("90"));
+    EXPECT_EXIT(1, "%s -t 10.0", wheel_of("w", "k", false));
+}
+
+Test(assumptions, compiler_cache) {
+    WRITE_HOST("home/k.so", GOOD);
+    shell("mkdir -p home/.triton/cache/A; cp $CASES/bare-80.cubin home/.triton/cache/A/k.cubin");
+    EXPECT_EXIT(0, "home -t 9.0");
+    EXPECT_EXIT(1, "home/.triton/cache/A/k.cubin -t 9.0");
+    shell("mv home/.triton home/kernels");
+    EXPECT_EXIT(1, "home -t 9.0");
+}
