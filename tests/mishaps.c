@@ -2,6 +2,7 @@
 #include "support/packing.h"
 
 #include <glob.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #define PRELOAD                                                                                    \
@@ -10,53 +11,50 @@
 
 struct mishap {
     const char *kind, *word; /* a complaint must have the word */
-    const char *reset;       /* a shell line that brings back what a run changes */
 };
-static const struct mishap no_memory = {"allocation", "memory", ":"};
-static const struct mishap bad_disk = {"read", "Input/output error", ":"};
-static const struct mishap full_disk = {"write", "No space left", "rm -rf out"};
-/* A library that shrinks between two openings is simply a cut file, in one of many ways. */
-static const struct mishap shrinking = {"shrink", "fatscan: ", "cp -a kept/. ."};
+static const struct mishap no_memory = {"allocation", "memory"};
+static const struct mishap bad_disk = {"read", "Input/output error"};
+static const struct mishap full_disk = {"write", "No space left"};
+static const struct mishap shrinking = {"shrink", "shrank"};
 
 static const char *in_scratch(const char *name) {
     return fs_format(&test_arena, "%s/%s", scratch_folder(), name);
 }
 
-/* The report is missing or whole, and nothing is left beside it. */
-static const char *report_of(const char *context) {
-    glob_t found;
-    cr_assert_eq(glob(in_scratch("{.,out}/.fatscan-*"), GLOB_BRACE, NULL, &found), GLOB_NOMATCH,
-                 "%s left a temporary file", context);
-    if (access(in_scratch("report"), F_OK) != 0)
-        return "";
-    const char *text = (const char *)file_bytes(in_scratch("report")).data;
-    json_at(text, "schema");
-    unlink(in_scratch("report"));
-    return text;
+/* NULL if the step left no such file. */
+static const char *left_by(unsigned step, const char *ending) {
+    const char *path = in_scratch(fs_format(&test_arena, "steps/%u.%s", step, ending));
+    return access(path, F_OK) == 0 ? (const char *)file_bytes(path).data : NULL;
 }
 
 /* At each step in turn. Either the run is as it would have been, or it names the cause. */
 static void suffer(struct mishap mishap, const char *arguments) {
-    struct ran usual = shell("%s; fatscan %s --report json=report", mishap.reset, arguments);
-    const char *usual_report = report_of(arguments);
-    cr_assert(usual.status <= 1 && *usual_report, "%s", usual.err);
+    struct ran usual = shell("fatscan %s --report json=report", arguments);
+    cr_assert(usual.status <= 1, "%s", usual.err);
+    const char *usual_report = (const char *)file_bytes(in_scratch("report")).data;
+    assert_status(shell("rm -rf report out steps; mkdir steps; FAULT=%s " PRELOAD
+                        "fatscan %s --report json=report",
+                        mishap.kind, arguments),
+                  0);
+    cr_assert(left_by(2, "status"), "%s never struck %s", mishap.kind, arguments);
+    glob_t found;
+    cr_assert_eq(glob(in_scratch("{.,steps/*.dir}/.fatscan-*"), GLOB_BRACE, NULL, &found),
+                 GLOB_NOMATCH, "%s left a temporary file", arguments);
 
-    for (unsigned step = 1;; step++) {
-        struct ran ran =
-            shell("%s; timeout 60 env FAULT='%s %u' " PRELOAD "fatscan %s --report json=report",
-                  mishap.reset, mishap.kind, step, arguments);
-        const char *context = fs_format(&test_arena, "%s %u, %s", mishap.kind, step, arguments);
-        const char *report = report_of(context);
+    for (unsigned step = 1; left_by(step, "status"); step++) {
+        struct ran ran = {(int)strtol(left_by(step, "status"), NULL, 10), left_by(step, "out"),
+                          left_by(step, "err")};
+        const char *report = left_by(step, "report") ?: "";
         bool is_usual = ran.status == usual.status && strcmp(report, usual_report) == 0 &&
                         strcmp(ran.out, usual.out) == 0;
         bool is_refusal = (ran.status == 3 || (ran.status == 1 && usual.status == 1)) &&
                           strstr(ran.err, mishap.word);
-        cr_expect(is_usual || is_refusal, "%s: exit %d\n%s%s", context, ran.status, ran.err,
-                  ran.out);
-        if (unlink(in_scratch("struck")) != 0) {
-            cr_assert_gt(step, 1, "%s never struck", context);
-            return;
-        }
+        /* A report is missing or whole. */
+        if (*report && !is_usual)
+            json_at(report, "schema");
+        if (!is_usual && !is_refusal)
+            cr_expect_fail("%s %u, %s: exit %d\n%s%s", mishap.kind, step, arguments, ran.status,
+                           ran.err, ran.out);
     }
 }
 
@@ -102,8 +100,7 @@ Test(mishaps, no_memory_for_the_other_commands) {
         "cp $CASES/plain.fatbin $CASES/packed-size .; fatscan plain.fatbin -t 9.0 -f json >old");
     suffer(no_memory, "kernels packed-size --filter '*a*'");
     suffer(no_memory, "diff old plain.fatbin");
-    suffer((struct mishap){no_memory.kind, no_memory.word, full_disk.reset},
-           "extract plain.fatbin -o out");
+    suffer(no_memory, "extract plain.fatbin -o out");
 }
 
 static void suffer_while_reading(struct mishap mishap) {
@@ -116,23 +113,22 @@ static void suffer_while_reading(struct mishap mishap) {
     WRITE_HOST("tools/x.so", GOOD);
     WRITE_HOST("tools/ptxas", .kind = FS_FILE_EXECUTABLE,
                .data = FS_LITERAL("\nCuda compilation tools, release 11.0, V11.0.1\n"));
-    PREPARE("zip -q p.zip app lib/*; tar cf p.tar app lib; gzip <p.tar >p.tgz;"
-            "mkdir ../kept; cp -a . ../kept; mv ../kept .");
+    PREPARE("zip -q p.zip app lib/*; tar cf p.tar app lib; gzip <p.tar >p.tgz");
     for (size_t i = 0; i < FS_COUNT(inputs); i++)
         suffer(mishap, fs_format(&test_arena, "%s -t 9.0 -j 1", inputs[i]));
 }
 
 Test(mishaps, a_file_shrinks_before_any_read) {
     suffer_while_reading(shrinking);
-    struct ran ran = shell("cp kept/app .; FAULT='shrink 3' " PRELOAD "fatscan app");
+    struct ran ran = shell("FAULT='shrink 3' " PRELOAD "fatscan app");
     assert_status(ran, 3);
     assert_contains(ran.err, "app: at 0x0: the file shrank while it was being read");
 }
 
-Test(mishaps, only_files_of_the_test_are_cut) {
-    struct ran ran = shell("cp $CASES/sass-90 app; mkdir in; cd in; FAULT='shrink 1' " PRELOAD
-                           "fatscan ../app -t 9.0 && cmp ../app $CASES/sass-90");
-    assert_status(ran, 0);
+Test(mishaps, a_file_only_seems_to_shrink) {
+    struct ran ran = shell("cp $CASES/sass-90 app; FAULT='shrink 1' " PRELOAD "fatscan app -t 9.0");
+    assert_status(ran, 3);
+    assert_status(shell("cmp app $CASES/sass-90"), 0);
 }
 
 /* Making the mark empties that file, while the larger one is being read. */
