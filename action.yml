@@ -9,7 +9,7 @@ inputs:
   driver:
     description: The driver's version; otherwise the newest for each GPU
   arguments:
-    description: Further options, separated by spaces or lines, such as --strict
+    description: Further options, separated by spaces or lines and quoted as in a shell, such as --exclude 'tests/*'
 runs:
   using: composite
   steps:

@@ -12,12 +12,19 @@ while read -r line; do
     IFS='' && paths+=($line) && unset IFS
 done <<<"$INPUT_PATHS"
 
-read -r -d '' -a arguments <<<"${INPUT_ARGUMENTS:-}" || true
+# xargs reads quotes and backslashes as a shell does, and unlike a shell it runs and expands nothing.
+reports=$(mktemp -d)
+trap 'rm -rf "$reports"' EXIT
+words=${INPUT_ARGUMENTS:-}
+words=${words//$'\r'/}
+if ! xargs -r printf '%s\0' <<<"${words//$'\\\n'/}" >"$reports/arguments"; then
+    echo "::error::fatscan's 'arguments' has a quote that is not closed"
+    exit 2
+fi
+mapfile -d '' arguments <"$reports/arguments"
 [[ -z ${INPUT_TARGETS:-} ]] || arguments+=(--target "${INPUT_TARGETS//$'\n'/,}")
 [[ -z ${INPUT_DRIVER:-} ]] || arguments+=(--driver "$INPUT_DRIVER")
 
-reports=$(mktemp -d)
-trap 'rm -rf "$reports"' EXIT
 status=0
 "$1" check --format github --report "markdown=$reports/summary" --report "json=$reports/json" \
     "${arguments[@]}" -- "${paths[@]}" || status=$?
