@@ -107,6 +107,8 @@ Test(fleet, what_cannot_be_read_names_the_line_and_the_cause) {
         {"T4\r\n\r\nRTX 3091\r\n", "line 3: unknown GPU 'RTX 3091'; nearest: RTX 3090"},
         {"T4, RTX 3091\n", "line 1: unknown GPU 'RTX 3091'"},
         {"RTX3091, T4\n", "line 1: cannot tell whether 'RTX3091' is the host or a GPU"},
+        {"n1, RTX 3091, 535\n", "line 1: unknown GPU 'RTX 3091'"},
+        {"n1, T4\nT5, T4\n", "line 2: cannot tell whether 'T5' is the host"},
         {"a100x, T4, H1000\n", "line 1: unknown GPU"},
         {HEADER ROWS "c,Tesla T4,535.104.05,8.6\n", "line 4: the capability 8.6 contradicts"},
         {HEADER ROWS "c,Tesla T4,,7.5\n", "line 4: the driver is missing"},

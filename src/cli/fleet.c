@@ -144,6 +144,9 @@ void fs_fleet_at_line(struct fs_fleet_reader *reader, size_t line) {
 
 static bool read_text(struct fs_fleet_reader *reader, struct fs_span text) {
     bool is_kubernetes = fs_is_kubernetes_fleet(text);
+    if (!is_kubernetes &&
+        !fs_within_limit(text.size, FS_LIMIT_TEXT_BYTES, "bytes of text", reader->error))
+        return false;
     if (!is_kubernetes && !fs_is_slurm_fleet(text))
         return fs_table_fleet_read(reader, text);
     if (!(is_kubernetes ? fs_kubernetes_fleet_read(reader, text)

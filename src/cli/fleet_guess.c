@@ -1,6 +1,10 @@
 /* Rows without a header. Where a cell could be read in two ways, the user is asked for one. */
 #include "cli/fleet_columns.h"
 
+#include "base/text.h"
+
+#include <strings.h>
+
 /* After so many hosts in the first column, the next is not searched for a likeness to a GPU. */
 enum { HOSTS_DOUBTED = 32 };
 
@@ -114,11 +118,18 @@ static bool names_one_gpu(struct fs_name_cache *cache, const struct fs_row *row,
            ask_for_header(error, all->capabilities.items[0], "capability");
 }
 
+/* A slip seldom changes the first letter, and short hosts such as n1 are near many a GPU. */
 static bool may_be_misspelled_gpu(struct fs_name_cache *cache, const char *host) {
     FS_AUTO_ARENA struct fs_arena scratch = {0};
-    return cache->plain_hosts++ < HOSTS_DOUBTED && *host != '#' && host[1] &&
-           !fs_cell_matches("*@(node|host|server|worker|machine|gpu)*", host) &&
-           fs_names_near(&scratch, host).count;
+    if (cache->plain_hosts++ >= HOSTS_DOUBTED || !host[1] ||
+        fs_cell_matches("*@(node|host|server|worker|machine|gpu)*", host))
+        return false;
+    fs_strings near = fs_names_near(&scratch, host);
+    FS_EACH(name, near)
+        if (strncasecmp(fs_skip_any_case(*name, "Tesla "), host, 1) == 0 &&
+            !fs_cloud_named(&scratch, *name))
+            return true;
+    return false;
 }
 
 bool fs_fields_guess(struct fs_name_cache *cache, const struct fs_row *row,
@@ -128,6 +139,11 @@ bool fs_fields_guess(struct fs_name_cache *cache, const struct fs_row *row,
     bool has_gap = all.missing || row->width > row->filled;
     fields->name = names.count ? names.items[0] : NULL;
     fields->capability = all.capabilities.count ? all.capabilities.items[0] : NULL;
+    /* Between a host and a driver stands the GPU, even one that the tables lack. */
+    if (!all.targets && row->cells.count == 3 && all.drivers.count + all.full_drivers.count == 1 &&
+        fs_cell_may_be_host(row->cells.items[0]) &&
+        fs_cell_may_be_driver(cache->arena, row->cells.items[2]))
+        fields->name = row->cells.items[1];
     fields->is_like_others = has_gap || all.branded.count;
     if (row->filled == 1 && !all.branded.count)
         return fields->is_list = true;

@@ -3,7 +3,6 @@
  * (GRES) are "(null)" or a list of NAME[:TYPE][:no_consume]:COUNT[(S:SOCKETS)]. Slurm knows no
  * driver.
  */
-#include "base/limits.h"
 #include "base/text.h"
 #include "cli/fleet_reader.h"
 #include "cli/host_list.h"
@@ -112,8 +111,6 @@ static bool read_line(struct listing *listing, const char *line) {
 
 bool fs_slurm_fleet_read(struct fs_fleet_reader *reader, struct fs_span text) {
     struct listing listing = {.reader = reader};
-    if (!fs_within_limit(text.size, FS_LIMIT_TEXT_BYTES, "bytes of text", reader->error))
-        return false;
     for (size_t number = 1; text.size; number++) {
         struct fs_span line = fs_take_until(&text, "\n");
         if (!line.size)

@@ -1,6 +1,5 @@
 /* Fleet files that are tables: nvidia-smi's CSV as it is collected from many hosts, or typed rows.
  */
-#include "base/limits.h"
 #include "base/text.h"
 #include "cli/fleet_reader.h"
 
@@ -337,8 +336,7 @@ static void add_note(const struct table *table, const char *start, fs_strings li
 bool fs_table_fleet_read(struct fs_fleet_reader *reader, struct fs_span text) {
     struct table table = {.reader = reader};
     fs_rows rows = {0};
-    if (!fs_within_limit(text.size, FS_LIMIT_TEXT_BYTES, "bytes of text", reader->error) ||
-        !fs_sheet_read(&reader->scratch, text, &rows, reader->error))
+    if (!fs_sheet_read(&reader->scratch, text, &rows, reader->error))
         return false;
     struct mark *marks = FS_NEW(&reader->scratch, struct mark, rows.count + 1);
     size_t headers = 0;
