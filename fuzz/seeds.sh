@@ -193,7 +193,11 @@ typed_input() {
     texts targets '6.1,sm_86;compute_90a,100f' '7.5 8.0 8.6+PTX\nR535\n12.4' '75-real;86-virtual\n12.2' \
         'T4@535.104.05,RTX 3090@553.62,ampere,p5.48xlarge' 'NVIDIA H100 80GB HBM3\n580\n13' \
         'Jetson AGX Orin\n12.6' 'Tesla K80,2xA100,15.0,all-major'
-    texts fleet 'host,name,driver_version,compute_cap\na,NVIDIA H100,580.178.04,9.0\nTotal,,1\n' \
+    texts python 'import a.b as c, d\nfrom ..e import (f,\n g)\n"""x"""; CDLL("k.so") # y\n'
+    texts fleet '{"items":[{"metadata":{"name":"a","labels":{"nvidia.com/gpu.product":"Tesla-T4"}}}]}' \
+        'NAME   GPU.PRODUCT   DRIVER\na      Tesla-T4      535\n' 'NODELIST GRES\nn[1-2] gpu:a100:4(S:0-1)\n' \
+        '---\nn[01-03,7],b (5)\n---\nTesla T4, 535-server\n' \
+        'host,name,driver_version,compute_cap\na,NVIDIA H100,580.178.04,9.0\nTotal,,1\n' \
         '\xef\xbb\xbfsep=;\r\nOur GPUs\r\n"Host";GPU Name;Driver Version\r\na;"Tesla T4";553,62\r\n' \
         '==> a <==\n0, Tesla T4, 535.104.05, 15360 MiB, [N/A]\nb | CHANGED | rc=0 >>\n9.0, 580\n' \
         '# typed\na: H100@580 # new\nb: 7.5\n' '\xff\xfeT\x004\x00\t\x005\x003\x005\x00\n\x00' \

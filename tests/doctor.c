@@ -1,5 +1,6 @@
 #include "commands/doctor.h"
 #include "base/text.h"
+#include "commands/doctor_imports.h"
 #include "support/command.h"
 
 /*
@@ -147,4 +148,87 @@ Test(doctor, a_kernel_module_without_its_library) {
     fs_diagnose(&test_arena, &diagnosis);
     cr_assert_eq(diagnosis.conflicts.count, 1);
     assert_contains(diagnosis.conflicts.items[0].fix, "--gpus all");
+}
+
+/* `app` needs `shared`, which runs on an H100, and may use `broken`, which does not. */
+#define ENVIRONMENT                                                                                \
+    MACHINE "S=v/lib/python3.12/site-packages && mkdir -p v/bin && touch v/pyvenv.cfg && "         \
+            "ln -sf /bin/true v/bin/python && wheel() { mkdir -p $S/$2 $S/$1-1.dist-info && "      \
+            "cp $CASES/bare-$3.cubin $S/$2/k.cubin && printf \"$4\" >$S/$2/__init__.py && "        \
+            "printf \"$2/__init__.py,,\\n$2/k.cubin,,\\n\" >$S/$1-1.dist-info/RECORD && "          \
+            "printf \"Name: $1\\n$5\" >$S/$1-1.dist-info/METADATA; } && "                          \
+            "wheel my_app app 90 'def f():\\n  import space.broken' "                              \
+            "'Requires-Dist: Shared>=1\\nRequires-Dist: broken; extra == \"x\"\\n' && "            \
+            "wheel shared space/shared 90 '' && wheel broken space/broken 80 '' && "               \
+            "wheel careless careless 90 'from space import broken' && "                            \
+            "doctor() { here FAKE_GPUS=H100=90 $ACTIVE $FATSCAN doctor \"$@\"; } && "
+
+Test(doctor, checks_the_active_environment_or_an_interpreters) {
+    static const char *const lines[] = {"ACTIVE=VIRTUAL_ENV=v; doctor",
+                                        "ACTIVE=CONDA_PREFIX=v; doctor", "doctor v/bin/python"};
+    for (size_t i = 0; i < FS_COUNT(lines); i++) {
+        struct ran ran = shell(ENVIRONMENT "%s", lines[i]);
+        assert_status(ran, 1);
+        assert_contains(ran.out, "error[no-kernel-image]");
+    }
+    struct ran ran = shell(ENVIRONMENT "mkdir -p base/pkgs base/lib; cp $CASES/bare-80.cubin "
+                                       "base/pkgs; ACTIVE=CONDA_PREFIX=base; doctor");
+    assert_status(ran, 0);
+    assert_contains(ran.out, "which has no CUDA code");
+}
+
+Test(doctor, a_package_is_checked_with_what_it_loads_and_no_more) {
+    struct ran ran = shell(ENVIRONMENT "ACTIVE=VIRTUAL_ENV=v; doctor My-App -f json");
+    assert_status(ran, 0);
+    cr_assert_str_eq(text_at(ran.out, "loaded_packages"), "[\"my-app\",\"shared\"]");
+    assert_status(shell(ENVIRONMENT "doctor v/bin/python app"), 0);
+    assert_status(shell(ENVIRONMENT "doctor v/bin/python careless"), 1);
+    ran = shell(ENVIRONMENT "doctor v/bin/python absent");
+    assert_status(ran, 3);
+    assert_contains(ran.err, "no such package");
+}
+
+Test(doctor, a_script_is_followed_and_never_run) {
+    scratch_file("train.py", FS_LITERAL("import os, helper\nos.system('touch ran')\n"));
+    assert_status(shell(ENVIRONMENT "echo import app >helper.py; doctor v/bin/python train.py"), 0);
+    assert_status(
+        shell(ENVIRONMENT
+              "printf 'if x:\\n import space.broken' >helper.py; printf '#!%%s/v/bin/python\\n"
+              "import helper' \"$PWD\" >tool; doctor ./tool"),
+        1);
+    assert_status(shell(ENVIRONMENT
+                        "cp $CASES/bare-80.cubin k.so; echo 'CDLL(\"./k.so\")' >helper.py;"
+                        "doctor v/bin/python train.py"),
+                  1);
+    assert_status(shell(ENVIRONMENT ": >helper.py; doctor v/bin/python train.py"), 3);
+    assert_status(shell("test ! -e ran"), 0);
+}
+
+Test(doctor, imports_are_told_from_comments_and_strings) {
+    struct fs_imports imports = fs_python_imports(
+        &test_arena,
+        FS_LITERAL(
+            "\"\"\"\nimport no\n\"\"\"\nimport a.b as no, c # import no\r\nx = 'it\\'s'; import d\n"
+            "from ..e import (f as no,\n  g)\ntry: import h\nraise X from no\n"
+            "importlib.import_module('i')\nfrom . \\\n import j\n"));
+    fs_strings names = {0};
+    FS_EACH(import, imports.modules)
+        *FS_PUSH(&test_arena, names) =
+            fs_format(&test_arena, "%.*s%s%s", (int)import->levels_up, "...", import->module,
+                      import->is_indented ? "?" : "");
+    cr_assert_str_eq(fs_join(&test_arena, names, " "), "a.b c d ..e ..e.f ..e.g h? i . .j");
+}
+
+Test(doctor, a_program_is_not_blamed_for_a_runtime_or_compiler_that_it_does_not_use) {
+    const char *machine = MACHINE "touch drv/libcudart.so.99; tool new/bin/nvcc 13.0; "
+                                  "here FAKE_GPUS=H100=90 FAKE_CUDA=12040 $FATSCAN doctor";
+    assert_status(shell("%s", machine), 1);
+    struct ran ran = shell("%s $CASES/bare-90.cubin", machine);
+    assert_status(ran, 0);
+    assert_lacks(ran.out, "is the CUDA 99 runtime");
+    ran = shell("mkdir v; cp $CASES/bare-90.cubin v;" MACHINE
+                "tool new/bin/nvcc 13.0; here VIRTUAL_ENV=v "
+                "FAKE_GPUS=H100=90 FAKE_CUDA=12040 $FATSCAN doctor");
+    assert_status(ran, 0);
+    assert_contains(ran.out, "warning[runtime-too-new] programs that nvcc 13.0 builds");
 }

@@ -4,9 +4,10 @@
 #include "base/path.h"
 #include "cli/config_file.h"
 #include "cli/inputs.h"
-#include "cli/real_path.h"
+#include "io/real_path.h"
 #include "io/whole.h"
 
+#include <strings.h>
 #include <sys/stat.h>
 
 /* Not the options that write files: a file that came with a checkout must not choose those. */
@@ -147,7 +148,7 @@ static bool refuse_file(struct fs_run *run, const char *path) {
     return false;
 }
 
-bool fs_run_configured_request(struct fs_run *run, struct fs_request *request) {
+static bool read_request(struct fs_run *run, struct fs_request *request) {
     if (!find_file(run, request))
         return false;
     struct loaded loaded = {.path = request->config};
@@ -179,6 +180,22 @@ bool fs_run_configured_request(struct fs_run *run, struct fs_request *request) {
     run->options = typed;
     place_error(run, &loaded);
     return false;
+}
+
+static bool names_only_this_machine(const struct fs_run *run) {
+    fs_strings words =
+        fs_split(run->arena, fs_join(run->arena, run->options.targets, ","), ",; \n");
+    FS_EACH(word, words)
+        if (strcasecmp(*word, "local") != 0)
+            return false;
+    return words.count && !run->options.fleets.count;
+}
+
+bool fs_run_configured_request(struct fs_run *run, struct fs_request *request) {
+    if (!read_request(run, request))
+        return false;
+    request->is_local = names_only_this_machine(run);
+    return true;
 }
 
 static void add_with_fleets(const struct fs_run *run, const char *path, fs_strings *files) {

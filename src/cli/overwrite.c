@@ -3,7 +3,7 @@
 #include "base/limits.h"
 #include "base/path.h"
 #include "cli/config.h"
-#include "cli/real_path.h"
+#include "io/real_path.h"
 #include "io/whole.h"
 #include "scan/scan.h"
 

@@ -15,6 +15,7 @@ struct doctor {
     struct fs_arena *arena;
     struct fs_diagnosis *diagnosis;
     const struct fs_driver *driver; /* NULL if no version is known */
+    enum fs_severity gravest;       /* that the next conflicts may have */
 };
 
 fs_strings fs_cuda_environment(struct fs_arena *arena) {
@@ -35,6 +36,7 @@ static const char *variable(const struct doctor *doctor, const char *name) {
 FS_PRINTF(5, 6)
 static void add(const struct doctor *doctor, const char *name, enum fs_severity severity,
                 const char *fix, const char *format, ...) {
+    severity = FS_MIN(severity, doctor->gravest);
     va_list arguments;
     va_start(arguments, format);
     struct fs_conflict conflict = {name, severity, fs_format_v(doctor->arena, format, arguments),
@@ -190,17 +192,24 @@ static void judge_jit_switches(const struct doctor *doctor) {
 
 void fs_diagnose(struct fs_arena *arena, struct fs_diagnosis *diagnosis) {
     const struct fs_local_driver *local = &diagnosis->driver;
-    struct doctor doctor = {arena, diagnosis,
-                            local->gpus.count ? &local->gpus.items->driver : NULL};
+    struct doctor doctor = {arena, diagnosis, local->gpus.count ? &local->gpus.items->driver : NULL,
+                            FS_SEVERITY_ERROR};
     const struct fs_tool *nvcc = diagnosis->tools.nvcc;
     judge_driver(&doctor);
+    judge_jit_switches(&doctor);
+    /* A program that is already built does not depend on this machine's toolkits. */
+    if (diagnosis->is_about_program)
+        doctor.gravest = FS_SEVERITY_NOTE;
+    else if (diagnosis->check)
+        doctor.gravest = FS_SEVERITY_WARNING;
     if (nvcc)
         judge_compilers(&doctor, nvcc);
     if (doctor.driver) {
         judge_container(&doctor);
-        judge_runtimes(&doctor);
+        /* A check knows which runtime is really loaded, and judges that one. */
+        if (!diagnosis->check && !diagnosis->is_about_program)
+            judge_runtimes(&doctor);
         if (nvcc && nvcc->version)
             judge_nvcc_output(&doctor, nvcc);
     }
-    judge_jit_switches(&doctor);
 }

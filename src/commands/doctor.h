@@ -2,6 +2,7 @@
 #ifndef FS_COMMANDS_DOCTOR_H
 #define FS_COMMANDS_DOCTOR_H
 
+#include "commands/doctor_subject.h"
 #include "commands/local_gpus.h"
 #include "commands/local_tools.h"
 #include "judge/report.h"
@@ -15,9 +16,12 @@ struct fs_conflict {
 struct fs_diagnosis {
     struct fs_local_driver driver;
     struct fs_tools tools;
-    fs_strings environment;                 /* NAME=VALUE, of the variables that matter to CUDA */
+    fs_strings environment; /* NAME=VALUE, of the variables that matter to CUDA */
+    struct fs_doctor_subject subject;
+    const struct fs_report *check; /* of the subject on these GPUs; may be NULL */
+    bool is_about_program; /* the user named something, so the rest of the machine is beside the
+                              point */
     FS_ARRAY(struct fs_conflict) conflicts; /* the gravest first */
-    const struct fs_report *check;          /* of the user's paths on these GPUs; may be NULL */
 };
 
 /* Those of the process's variables. */

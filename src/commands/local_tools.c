@@ -3,12 +3,12 @@
 #include "base/map.h"
 #include "base/path.h"
 #include "base/text.h"
+#include "io/glob.h"
 #include "io/whole.h"
 #include "loader/folders.h"
 #include "scan/compilers.h"
 #include "scan/runtime.h"
 
-#include <glob.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -41,21 +41,6 @@ const char *fs_tool_kind_name(enum fs_tool_kind kind) {
     static const char *const names[] = {
         [FS_TOOL_NVCC] = "nvcc", [FS_TOOL_PTXAS] = "ptxas", [FS_TOOL_RUNTIME] = "libcudart"};
     return names[kind];
-}
-
-/* The folder is taken as it stands; only `pattern` has wildcards. */
-static fs_strings matches_in(struct fs_arena *arena, const char *folder, const char *pattern) {
-    FS_AUTO_BUFFER struct fs_buffer whole = {0};
-    for (const char *at = folder; *at; at++)
-        fs_buffer_printf(&whole, "%s%c", strchr("\\*?[]{}", *at) ? "\\" : "", *at);
-    fs_buffer_printf(&whole, "%s%s", *folder ? "/" : "", pattern);
-    glob_t found = {0};
-    glob(fs_buffer_text(&whole), GLOB_BRACE, NULL, &found);
-    fs_strings paths = {0};
-    for (size_t i = 0; i < found.gl_pathc; i++)
-        *FS_PUSH(arena, paths) = fs_copy(arena, found.gl_pathv[i]);
-    globfree(&found);
-    return paths;
 }
 
 /* Debian's nvcc, like many a site's, is a script that ends in "exec /the/real/nvcc". */
@@ -132,7 +117,7 @@ static void add_runtimes(struct search *search, fs_strings paths, const char *so
 
 static void search_folders(struct search *search, fs_strings folders, const char *source) {
     FS_EACH(folder, folders)
-        add_runtimes(search, matches_in(search->arena, *folder, RUNTIME_NAMES), source);
+        add_runtimes(search, fs_glob_in(search->arena, *folder, RUNTIME_NAMES), source);
 }
 
 enum fs_machine fs_local_machine(void) {
@@ -155,11 +140,11 @@ static void search_root(struct search *search, const char *root) {
     if (!fs_map_add(&search->roots, fs_span_of(root)))
         return;
     add_compiler(search, FS_TOOL_NVCC, fs_format(search->arena, "%s/bin", root));
-    fs_strings assemblers = matches_in(search->arena, root, "bin/ptxas{,-*}");
+    fs_strings assemblers = fs_glob_in(search->arena, root, "bin/ptxas{,-*}");
     FS_EACH(path, assemblers)
         add(search, FS_TOOL_PTXAS, *path);
     add_runtimes(search,
-                 matches_in(search->arena, root, "{lib64,lib,targets/*/lib}/" RUNTIME_NAMES), NULL);
+                 fs_glob_in(search->arena, root, "{lib64,lib,targets/*/lib}/" RUNTIME_NAMES), NULL);
 }
 
 static void search_roots(struct search *search, fs_strings roots) {
@@ -215,10 +200,10 @@ struct fs_tools fs_tools_find(struct fs_arena *arena) {
     }
     FS_EACH(prefix, prefixes) {
         search_root(&search, *prefix);
-        search_roots(&search, matches_in(arena, *prefix, PYTHON_ROOTS));
+        search_roots(&search, fs_glob_in(arena, *prefix, PYTHON_ROOTS));
     }
     for (size_t i = 0; i < FS_COUNT(usual_roots); i++)
-        search_roots(&search, matches_in(arena, "", usual_roots[i]));
+        search_roots(&search, fs_glob_in(arena, "", usual_roots[i]));
     for (size_t i = 0; i < FS_COUNT(home_variables) && !tools->home_variable; i++) {
         const char *home = getenv(home_variables[i]);
         if (!home || !*home)

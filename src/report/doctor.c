@@ -8,6 +8,8 @@
 
 #include <ctype.h>
 
+enum { PACKAGES_SHOWN = 3 };
+
 static void print_driver(struct fs_page *page, const struct fs_local_driver *local) {
     if (local->problem) {
         fs_page_print(page, FS_STYLE_BOLD, "No GPU");
@@ -53,6 +55,24 @@ static void print_tools(struct fs_page *page, const struct fs_diagnosis *diagnos
     }
 }
 
+static void print_subject(struct fs_page *page, const struct fs_diagnosis *diagnosis) {
+    const struct fs_doctor_subject *subject = &diagnosis->subject;
+    if (!subject->environment)
+        return;
+    fs_page_break(page);
+    if (diagnosis->driver.problem)
+        fs_page_line(page, "Python in %s was not checked, since there is no GPU.",
+                     subject->environment);
+    else if (!subject->is_selection)
+        fs_page_line(page, "Checked all of %s%s", subject->environment,
+                     diagnosis->check ? ":" : ", which has no CUDA code.");
+    else
+        fs_page_line(page, "Checked only what it imports or requires in %s%s%s",
+                     subject->environment, subject->packages.count ? ": " : ".",
+                     fs_enumerate(page->arena, subject->packages,
+                                  page->verbose ? SIZE_MAX : PACKAGES_SHOWN));
+}
+
 void fs_doctor_text(struct fs_page *page, const void *subject) {
     static const enum fs_style styles[] = {[FS_SEVERITY_NOTE] = FS_STYLE_BOLD,
                                            [FS_SEVERITY_WARNING] = FS_STYLE_WARN,
@@ -69,6 +89,7 @@ void fs_doctor_text(struct fs_page *page, const void *subject) {
             fs_page_line(page, "  fix: %s", conflict->fix);
     }
     fs_page_markup(page, diagnosis->conflicts.count ? "" : "\nNo conflicts found.\n");
+    print_subject(page, diagnosis);
     if (diagnosis->check) {
         fs_page_break(page);
         fs_check_text(page, diagnosis->check);
@@ -107,6 +128,10 @@ void fs_doctor_json(struct fs_page *page, const void *subject) {
         fs_json_item(page, tool_json(page->arena, *tool));
     fs_json_end_array(page);
     fs_json_field(page, "environment", fs_json_texts(diagnosis->environment));
+    fs_json_field(page, "python_environment", fs_json_text(diagnosis->subject.environment));
+    fs_json_field(page, "loaded_packages",
+                  diagnosis->subject.is_selection ? fs_json_texts(diagnosis->subject.packages)
+                                                  : json_null());
     fs_json_begin_array(page, "conflicts");
     FS_EACH(conflict, diagnosis->conflicts)
         fs_json_item(page, json_pack("{ss ss so so}", "name", conflict->name, "severity",

@@ -1,4 +1,4 @@
-#include "cli/real_path.h"
+#include "io/real_path.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* Where paths lead on this machine, with links followed. */
-#ifndef FS_CLI_REAL_PATH_H
-#define FS_CLI_REAL_PATH_H
+#ifndef FS_IO_REAL_PATH_H
+#define FS_IO_REAL_PATH_H
 
 #include "base/memory.h"
 

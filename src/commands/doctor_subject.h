@@ -1,0 +1,20 @@
+/* Turns what the user asks `doctor` about into the paths that would be loaded. */
+#ifndef FS_COMMANDS_DOCTOR_SUBJECT_H
+#define FS_COMMANDS_DOCTOR_SUBJECT_H
+
+#include "base/error.h"
+
+struct fs_doctor_subject {
+    fs_strings paths;        /* to check; a program in pure Python has none */
+    const char *environment; /* the folder of the Python that was consulted, or NULL */
+    bool is_selection;       /* the paths are only some of that Python's packages: */
+    fs_strings packages;
+    bool is_cut_short; /* not all imports were followed */
+};
+
+/* An operand is a path, an interpreter, a script or a package. None means the active environment.
+ */
+bool fs_doctor_subject_find(struct fs_arena *arena, fs_strings operands,
+                            struct fs_doctor_subject *subject, struct fs_error *error);
+
+#endif

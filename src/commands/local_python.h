@@ -1,0 +1,30 @@
+/* Where a Python interpreter finds its packages. It is worked out from files, and nothing is run.
+ */
+#ifndef FS_COMMANDS_LOCAL_PYTHON_H
+#define FS_COMMANDS_LOCAL_PYTHON_H
+
+#include "base/memory.h"
+
+#include <stdbool.h>
+
+struct fs_python {
+    const char *prefix;  /* the folder that it is installed in; NULL if there is no Python */
+    bool is_environment; /* a virtual or conda environment, all of which belongs to it */
+    fs_strings sites;    /* the folders of its installed packages, in the order of search */
+};
+
+/* Whether the name is that of an interpreter, such as python3.12. */
+bool fs_is_python_name(const char *path);
+
+/* The first program of this name on PATH, or NULL. */
+const char *fs_find_on_path(struct fs_arena *arena, const char *name);
+
+struct fs_python fs_python_of(struct fs_arena *arena, const char *interpreter);
+
+/* By VIRTUAL_ENV, or else CONDA_PREFIX. */
+struct fs_python fs_python_active(struct fs_arena *arena);
+
+/* PYTHONPATH, the sites, and the folders that their .pth files add, as editable installs do. */
+fs_strings fs_python_search_path(struct fs_arena *arena, const struct fs_python *python);
+
+#endif
