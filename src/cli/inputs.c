@@ -60,6 +60,8 @@ bool fs_run_request(struct fs_run *run, struct fs_request *request) {
     request->is_local = targets_only_this_machine(run);
     request->excludes = options->excludes;
     request->no_deps = options->no_deps;
+    request->library_paths = options->library_paths;
+    request->platform = options->platform;
     request->strict = options->strict;
     request->allow_empty = options->allow_empty;
     request->survey = !request->targets.count && !holds_to_claims(run);
