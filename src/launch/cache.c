@@ -4,7 +4,7 @@
  */
 #include "launch/walk.h"
 
-enum { WORD = 8, INT = 4, NEAR_QUESTION = 5, STUDY_STEPS = 20000, EAGER_STEPS = 150000 };
+enum { WORD = 8, INT = 4, NEAR_QUESTION = 5, STUDY_STEPS = 20000 };
 enum { OBJECT_REACH = 16384, MOST_USERS = 64, FIRST_TELLING_OFFSET = 256 };
 
 static uint64_t field_key(struct fs_value address, unsigned size) {
@@ -18,6 +18,11 @@ static void study(struct fs_walk *walk, uint32_t node) {
         function->kind != FS_NODE_FUNCTION || function->ask_distance < 2 ||
         function->ask_distance > NEAR_QUESTION)
         return;
+    if (walk->cache.steps > walk->budget.study) {
+        walk->cache.is_incomplete = true;
+        return;
+    }
+    uint64_t first_step = walk->steps;
     bool tested = walk->tested;
     bool is_blind = walk->is_blind;
     walk->marks[node].flags |= FS_STUDIED;
@@ -27,6 +32,7 @@ static void study(struct fs_walk *walk, uint32_t node) {
     if (fs_run_entry(walk, node, FS_ALL_WORLDS, STUDY_STEPS) && walk->tested)
         walk->marks[node].flags |= FS_TESTS;
     walk->cache.is_studying = false;
+    walk->cache.steps += walk->steps - first_step;
     walk->tested = tested;
     walk->is_blind = is_blind;
 }
@@ -106,12 +112,13 @@ void fs_cache_note_store(struct fs_walk *walk, const struct fs_state *state,
 }
 
 /* Launches, and the long functions that prepare them, have many variables that are no caches. */
-static bool may_fill_cache(const struct fs_walk *walk, uint32_t number) {
-    enum { LONGEST = 6000 };
+static bool may_fill_cache(const struct fs_walk *walk, uint32_t number, bool is_number) {
+    enum { LONGEST = 3000 };
     const struct fs_node *node = fs_node(walk->graph, number);
     struct fs_extent function = fs_function_at(walk->graph->program, node->address);
-    return fs_node_count(walk->graph) < FS_SMALL_PROGRAM_NODES ||
-           (!node->names_kernel && function.end - function.start < LONGEST);
+    return is_number || fs_node_count(walk->graph) < FS_SMALL_PROGRAM_NODES ||
+           (!node->names_kernel && function.end - function.start < LONGEST &&
+            node->ask_distance < NEAR_QUESTION - 1);
 }
 
 /* Studies the askers that write the variable or take its address. True if only tests write it. */
@@ -124,7 +131,7 @@ static bool study_users(struct fs_walk *walk, uint32_t node, bool is_number) {
             return false;
         if (edge->kind == FS_REFERENCE_READ)
             continue;
-        if (is_number || may_fill_cache(walk, edge->from))
+        if (may_fill_cache(walk, edge->from, is_number))
             study(walk, edge->from);
         only_tests &=
             (walk->marks[edge->from].flags & FS_TESTS) && edge->kind == FS_REFERENCE_WRITE;
@@ -142,6 +149,7 @@ static bool recall_variable(struct fs_walk *walk, struct fs_value address, unsig
         object = 0;
     if (walk->marks[own].goal && walk->frame)
         fs_escape(walk, own, FS_INTO_CALL, false);
+    walk->cache.is_incomplete = false;
     bool only_tests = study_users(walk, own, size == INT);
     if (object != own && !fs_node(graph, own)->is_written)
         study_users(walk, object, size == INT);
@@ -157,6 +165,8 @@ static bool recall_variable(struct fs_walk *walk, struct fs_value address, unsig
         *value = fs_set_of(&walk->interpreter.sets, &pointer, 1, FS_OPEN);
     else if (pointer)
         *value = fs_known(pointer, 0);
+    else if (walk->cache.is_incomplete)
+        value->marks |= FS_DOUBTFUL;
     else
         return false;
     return true;
@@ -216,7 +226,7 @@ void fs_cache_start(struct fs_walk *walk) {
     for (size_t next = 0; next < askers.count; next++) {
         uint32_t node = askers.items[next];
         FS_EACH_EDGE(edge, graph, node) {
-            if (walk->steps > EAGER_STEPS ||
+            if (walk->cache.steps > walk->budget.study / 3 ||
                 (fs_node(graph, edge->from)->names_kernel &&
                  fs_node_count(graph) > FS_SMALL_PROGRAM_NODES) ||
                 (walk->marks[edge->from].flags & FS_STUDIED))

@@ -13,7 +13,7 @@ enum {
     NEAR_QUESTION = 5,
     STEPS_FOR_SMALL = 3000,
     STEPS_FOR_ASKER = 60000,
-    STEPS_FOR_LEADER = 300000,
+
     WORTH_REMEMBERING = 150,
     MOST_IDLE_VISITS = 2
 };
@@ -40,6 +40,7 @@ static void survey_numbers(struct survey *survey, struct fs_value value) {
         uint64_t number = fs_number_at(&walk->interpreter.sets, value, i);
         uint32_t node = fs_leading_node(walk, number);
         survey->digest = fs_mix(survey->digest, number);
+        walk->interpreter.sets.work += i > 0 ? 2 : 0;
         survey->finds_leader |= node != 0;
         if (node && survey->escapes)
             fs_escape(walk, node, survey->escape,
@@ -123,6 +124,7 @@ static void return_with(struct fs_walk *walk, struct fs_state *state, struct fs_
 static void blur_memory(struct fs_walk *walk, struct fs_state *state, unsigned marks) {
     struct survey writes = {.walk = walk, .state = state, .changed = state, .write_marks = marks};
     survey_arguments(&writes);
+    walk->interpreter.sets.work += state->cell_count / 8;
     for (size_t i = 0; i < state->cell_count; i++)
         if (state->cells[i].base != FS_BASE_STACK)
             overwrite(&writes, &state->cells[i], false);
@@ -343,7 +345,7 @@ static void call_function(struct fs_walk *walk, struct fs_state *state, uint64_t
         if (leads)
             fs_spoil(walk, node);
         bool was_trial = walk->is_trial && leads;
-        if (!was_trial && walk->steps > first_step + (leads ? STEPS_FOR_LEADER : steps) &&
+        if (!was_trial && walk->steps > first_step + (leads ? walk->budget.entry / 2 : steps) &&
             leads == fs_leads(walk, node))
             walk->marks[node].flags |= FS_COSTLY;
         fs_call_unfollowed(walk, state, node, 0, exits);
@@ -398,6 +400,7 @@ void fs_call(struct fs_walk *walk, struct fs_state *state, struct fs_value targe
         return;
     }
     for (size_t i = 0; i < fs_number_count(target); i++) {
+        walk->steps += 2;
         struct fs_state *own = fs_state_copy(&walk->interpreter, state);
         own->forks = fs_mix(own->forks, i);
         /* One of them is called, so together they have all the worlds. */

@@ -251,6 +251,8 @@ void fs_call_known(struct fs_walk *walk, struct fs_state *state, enum fs_call ca
         enum { ROOM_FOR_VARIABLE = 16 };
         result = (struct fs_value){arguments[0].number << ROOM_FOR_VARIABLE, FS_BASE_THREAD, 0, 0};
     } else if (call == FS_CALL_REGISTRAR) {
+        for (size_t i = 0; i < FS_COUNT(arguments); i++)
+            fs_lose(walk, state, arguments[i], FS_INTO_OTHER_FILE);
         fs_call_unfollowed(walk, state, 0, 0, exits);
         return;
     } else if (call >= FS_CALL_MAIN) {

@@ -3,13 +3,21 @@
 
 #include <inttypes.h>
 
+static const struct fs_steps program_budget = {.all = 8000000, .entry = 4000000, .study = 600000};
+static const struct fs_steps library_budget = {
+    .all = 8000000, .entry = 600000, .trial = 200000, .study = 600000};
+static const struct fs_steps frugal_budget = {
+    .all = 1500000, .entry = 50000, .trial = 30000, .study = 90000};
+
+enum { POINTS_KEPT = 40000, ENOUGH_CLOSED_KIN = 16 };
 enum {
-    STEPS_FOR_ENTRY = 600000,
-    STEPS_FOR_TRIAL = 200000,
-    MOST_STEPS = 8000000,
-    POINTS_KEPT = 150000
+    ASKS_ITSELF = 2,
+    UNSURE = 1,
+    SURE = 2,
+    MOST_ENTRIES_NAMED = 200,
+    NEAR_QUESTION = 5,
+    LOWEST_ADDRESS = 256
 };
-enum { UNSURE = 1, SURE = 2, MOST_ENTRIES_NAMED = 200, NEAR_QUESTION = 5, LOWEST_ADDRESS = 256 };
 
 #define EACH_CHILD(child, walk, node)                                                              \
     for (const struct fs_child *child = &(walk)->children.items[(walk)->marks[node].last_child];   \
@@ -169,6 +177,7 @@ bool fs_is_settled(struct fs_walk *walk, uint32_t node) {
         return true;
     EACH_CHILD(child, walk, node) {
         const struct fs_goal *goal = goal_of(walk, child->node);
+        walk->interpreter.sets.work++;
         if (goal ? !goal->is_touched : !(walk->marks[child->node].flags & FS_SETTLED))
             return false;
     }
@@ -180,9 +189,7 @@ bool fs_is_settled(struct fs_walk *walk, uint32_t node) {
 static bool is_registration(const struct fs_walk *walk, uint32_t node, const struct fs_edge *edge) {
     const struct fs_node *from = fs_node(walk->graph, edge->from);
     return !walk->pursuit->is_program && edge->kind == FS_REFERENCE_ADDRESS &&
-           from->registrar_distance && !walk->marks[node].goal &&
-           (!from->ask_distance || fs_node(walk->graph, node)->ask_distance ||
-            from->ask_distance > NEAR_QUESTION);
+           from->registrar_distance && !walk->marks[node].goal && from->ask_distance != ASKS_ITSELF;
 }
 
 static void index_leader(struct fs_walk *walk, uint32_t node) {
@@ -236,25 +243,43 @@ static fs_nodes find_leaders(struct fs_walk *walk) {
 static bool run_from(struct fs_walk *walk, uint32_t node, bool is_sure, uint64_t steps) {
     if (!walk->cache.memory)
         fs_cache_start(walk);
-    if (walk->flow.points.count > POINTS_KEPT)
+    if (walk->flow.points.count + walk->flow.landing_count > POINTS_KEPT)
         fs_flow_deinit(&walk->flow);
     walk->interpreter.sets.numbers.size = 0;
     walk->tested = walk->trial_failed = false;
     walk->failed_probe = 0;
-    return walk->steps < MOST_STEPS && fs_run_entry(walk, node, is_sure ? FS_ALL_WORLDS : 0,
-                                                    FS_MIN(steps, MOST_STEPS - walk->steps));
+    return walk->steps < walk->budget.all &&
+           fs_run_entry(walk, node, is_sure ? FS_ALL_WORLDS : 0,
+                        FS_MIN(steps, walk->budget.all - walk->steps));
 }
 
+/* The family of one of the goals just beneath a function, or 0. */
+static uint64_t family_beneath(const struct fs_walk *walk, uint32_t node) {
+    enum { DEEPEST = 4 };
+    for (int depth = 0; depth < DEEPEST && !goal_of(walk, node); depth++)
+        node = walk->children.items[walk->marks[node].last_child].node;
+    return goal_of(walk, node) ? goal_of(walk, node)->family : 0;
+}
+
+/* When frugal, a few instances of a template stand for the others, which are left undecided. */
 static bool is_closed(struct fs_walk *walk, uint32_t node) {
     const struct fs_node *function = fs_node(walk->graph, node);
     bool leads_on = walk->marks[node].goal;
     EACH_CHILD(child, walk, node)
     leads_on |= fs_leads(walk, child->node);
     if (!leads_on || walk->marks[node].goal || !function->ask_distance ||
-        function->ask_distance > NEAR_QUESTION || walk->steps > MOST_STEPS / 2)
+        function->ask_distance > NEAR_QUESTION || walk->steps > walk->budget.all / 2)
         return false;
-    return run_from(walk, node, true, STEPS_FOR_TRIAL) && !walk->trial_failed && walk->tested &&
-           !walk->failed_probe;
+    uint64_t family = walk->pursuit->is_frugal ? family_beneath(walk, node) : 0;
+    if (family && fs_index_get(&walk->closed_kin, family) >= ENOUGH_CLOSED_KIN) {
+        fs_mark_beneath(walk, node, FS_SPOILT);
+        return true;
+    }
+    bool is_shut = run_from(walk, node, true, walk->budget.trial) && !walk->trial_failed &&
+                   walk->tested && !walk->failed_probe;
+    uint32_t *streak = fs_index_slot(&walk->closed_kin, family);
+    *streak = is_shut ? *streak + 1 : 0;
+    return is_shut;
 }
 
 /*
@@ -293,8 +318,7 @@ static void walk_entry(struct fs_walk *walk, uint32_t node, bool is_sure) {
         fs_mark_beneath(walk, node, FS_SPOILT);
         return;
     }
-    if (!run_from(walk, node, is_sure,
-                  walk->pursuit->is_program ? MOST_STEPS / 2 : STEPS_FOR_ENTRY))
+    if (!run_from(walk, node, is_sure, walk->budget.entry))
         fs_mark_beneath(walk, node, FS_SPOILT);
     fs_mark_beneath(walk, node, FS_COVERED);
     if (walk->tested)
@@ -417,7 +441,9 @@ static void conclude(struct fs_walk *walk, struct fs_goal *goal) {
 }
 
 static bool matters(void *context, uint64_t number) {
-    return fs_leading_node(context, number);
+    struct fs_walk *walk = context;
+    walk->interpreter.sets.work++;
+    return fs_leading_node(walk, number);
 }
 
 static unsigned on_loss(void *context, const struct fs_state *state, struct fs_value value) {
@@ -446,6 +472,7 @@ static void walk_deinit(struct fs_walk *walk) {
     fs_index_deinit(&walk->symbol_numbers);
     fs_index_deinit(&walk->named);
     fs_index_deinit(&walk->leaders);
+    fs_index_deinit(&walk->closed_kin);
     fs_buffer_deinit(&walk->interpreter.sets.numbers);
     fs_arena_deinit(&walk->scratch);
 }
@@ -458,6 +485,9 @@ void fs_pursue(struct fs_graph *graph, struct fs_pursuit *pursuit) {
                                                .on_store = on_store,
                                                .matters = matters,
                                                .on_loss = on_loss};
+    walk.budget = pursuit->is_program  ? program_budget
+                  : pursuit->is_frugal ? frugal_budget
+                                       : library_budget;
     walk.marks = FS_NEW(&walk.scratch, struct fs_mark, fs_node_count(graph));
     FS_EACH(goal, pursuit->goals)
         goal->route = FS_NEW(pursuit->arena, struct fs_route, 1);

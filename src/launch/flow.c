@@ -1,6 +1,6 @@
 #include "launch/flow.h"
 
-enum { MOST_POINTS = 400000, ROOM = 64 << 10 };
+enum { MOST_POINTS = 400000, MOST_LANDINGS = 1 << 19, ROOM = 64 << 10 };
 
 void fs_flow_deinit(struct fs_flow *flow) {
     fs_arena_deinit(&flow->arena);
@@ -78,6 +78,8 @@ static void explore(struct fs_flow *flow, struct fs_point *first, struct fs_exte
 
 struct fs_point *fs_point_at(struct fs_flow *flow, uint64_t address) {
     struct fs_point *point = known_point(flow, address);
+    if (flow->landing_count >= MOST_LANDINGS)
+        return NULL;
     if (point)
         return point;
     struct fs_extent function = fs_function_at(flow->code->program, address);
@@ -100,8 +102,9 @@ uint64_t fs_catcher_of(struct fs_flow *flow, uint64_t after_call) {
     if (!*number) {
         fs_landings *landings = FS_PUSH(&flow->arena, flow->landings);
         *number = (uint32_t)flow->landings.count;
-        if (program->find_landings)
+        if (program->find_landings && flow->landing_count < MOST_LANDINGS)
             program->find_landings(program, function, &flow->arena, landings);
+        flow->landing_count += landings->count;
         FS_SORT(*landings, fs_order_addresses);
     }
     fs_landings landings = flow->landings.items[*number - 1];

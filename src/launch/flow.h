@@ -23,6 +23,7 @@ struct fs_flow {
     uint8_t *room;
     size_t room_left;
     uint32_t last_order;
+    size_t landing_count;
 };
 
 /* Forgets all points. The flow can be used again. */

@@ -37,9 +37,16 @@ struct round {
     struct fs_index goal_numbers;
     FS_ARRAY(struct link {
         struct fs_route **route;
-        uint32_t goal; /* from 1; 0 for a question that nothing can use */
+        uint32_t goal;        /* from 1; 0 for a question that nothing can use */
+        uint32_t other_units; /* that register the same stub */
     }) links;
 };
+
+/* A mangled name gives the template's own name before its arguments. */
+static uint64_t family_of(const char *symbol) {
+    enum { TELLING_BYTES = 44 };
+    return symbol ? hash_of(fs_span_first(fs_span_of(symbol), TELLING_BYTES)) : 0;
+}
 
 static void add_goal(struct round *round, struct fs_route **route, uint64_t address,
                      struct fs_launch_question question) {
@@ -47,11 +54,12 @@ static void add_goal(struct round *round, struct fs_route **route, uint64_t addr
     if (!*number) {
         *FS_PUSH(&round->scratch, round->pursuit.goals) =
             (struct fs_goal){.address = address,
+                             .family = family_of(question.symbol),
                              .cannot_load = question.cannot_load,
                              .virtual_sm = question.virtual_sm};
         *number = (uint32_t)round->pursuit.goals.count;
     }
-    *FS_PUSH(&round->scratch, round->links) = (struct link){route, *number};
+    *FS_PUSH(&round->scratch, round->links) = (struct link){.route = route, .goal = *number};
 }
 
 static void add_tie(struct round *round, const struct fs_asked_file *file, size_t answer,
@@ -76,8 +84,15 @@ static void add_kernel(struct round *round, const struct fs_asked_file *file, si
                                                     : named->wrapper->is_link)
             add_tie(round, file, answer, named->tie);
     }
+    for (size_t i = at; i < last && round->links.count == links + 1; i++) {
+        const struct named_tie *named = &ties.items[i];
+        struct link *link = &round->links.items[links];
+        link->other_units +=
+            named->wrapper != own && !named->wrapper->is_link && !named->wrapper->is_linked &&
+            file->base + named->tie->handle == round->pursuit.goals.items[link->goal - 1].address;
+    }
     if (own && round->links.count == links && last - at < MOST_NAMESAKES)
-        *FS_PUSH(&round->scratch, round->links) = (struct link){&file->routes[answer], 0};
+        *FS_PUSH(&round->scratch, round->links) = (struct link){.route = &file->routes[answer]};
 }
 
 /* Without a question about any of the unit's kernels, their names were not known to the asker. */
@@ -89,7 +104,7 @@ static void add_variables(struct round *round, const struct fs_asked_file *file,
                          asked[1].question.unit == asked->question.unit;
     if (!own)
         return;
-    *FS_PUSH(&round->scratch, round->links) = (struct link){&file->routes[answer], 0};
+    *FS_PUSH(&round->scratch, round->links) = (struct link){.route = &file->routes[answer]};
     FS_EACH(tie, own->ties)
         if (tie->is_variable || !names_kernels)
             add_tie(round, file, answer, tie);
@@ -126,16 +141,26 @@ static void describe_path(struct fs_arena *arena, struct fs_asked_file *files,
     }
 }
 
-/* Of several goals for one question, the worst speaks. */
+/*
+ * Of several goals for one question, the worst speaks. Units that each have an instance of one
+ * template share its stub, and unless all of them lack the kernel, the one that is used is not
+ * known.
+ */
 static void finish_round(struct round *round, struct fs_asked_file *files) {
     struct fs_route *unused = FS_NEW(round->pursuit.arena, struct fs_route, 1);
     unused->reach = FS_REACH_UNUSED;
     fs_pursue(round->graph, &round->pursuit);
     FS_EACH(goal, round->pursuit.goals)
         describe_path(round->pursuit.arena, files, goal->route);
+    struct fs_route *undecided = FS_NEW(round->pursuit.arena, struct fs_route, 1);
+    size_t *questions = FS_NEW(&round->scratch, size_t, round->pursuit.goals.count + 1);
+    FS_EACH(link, round->links)
+        questions[link->goal]++;
     FS_EACH(link, round->links) {
         struct fs_route *route =
             link->goal ? round->pursuit.goals.items[link->goal - 1].route : unused;
+        if (route->reach == FS_REACH_REACHED && questions[link->goal] <= link->other_units)
+            route = undecided;
         if (fs_route_weight(route) > fs_route_weight(*link->route))
             *link->route = route;
     }
@@ -201,8 +226,10 @@ void fs_follow_file(struct fs_arena *arena, struct fs_file *file, const struct f
                                   .launches = launches,
                                   .routes =
                                       FS_NEW(&scratch, struct fs_route *, launches->answers.count)};
-    struct fs_pursuit model = {
-        .arena = arena, .runtime = file->runtime.version, .is_program = host->program.entry};
+    struct fs_pursuit model = {.arena = arena,
+                               .runtime = file->runtime.version,
+                               .is_program = host->program.entry,
+                               .is_frugal = file->library != NULL};
     fs_follow_questions(graph, model, &asked, 1);
     for (size_t i = 0; i < launches->answers.count; i++)
         launches->answers.items[i].route = asked.routes[i];

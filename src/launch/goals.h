@@ -7,6 +7,7 @@
 
 struct fs_goal {
     uint64_t address;
+    uint64_t family; /* the same for the instances of one template; 0 for none */
     bool cannot_load;
     int virtual_sm;         /* as in the question */
     struct fs_route *route; /* the answer */
@@ -22,6 +23,7 @@ struct fs_pursuit {
     int sm;
     fs_version runtime; /* 0 if it is not known */
     bool is_program;
+    bool is_frugal; /* only goals that are reached are of interest, so the budget is small */
     FS_ARRAY(struct fs_goal) goals; /* at different addresses */
     uint64_t steps;                 /* that the walk took */
 };

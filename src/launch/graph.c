@@ -92,6 +92,7 @@ static uint32_t called_node(struct builder *builder, uint64_t target, struct fs_
     struct fs_graph *graph = builder->graph;
     uint32_t node = fs_node_at(graph, target);
     bool may_be_thunk = node ? node + 1 >= fs_node_count(graph) ||
+                                   fs_segment_at(graph->program, target)->address == target ||
                                    fs_node(graph, node + 1)->address - target <= LARGEST_THUNK ||
                                    fs_node(graph, node + 1)->kind != FS_NODE_FUNCTION
                              : target % 8 == 0;

@@ -25,6 +25,7 @@ void fs_cells_reserve(struct fs_interpreter *interpreter, struct fs_state *state
 struct fs_state *fs_state_copy(struct fs_interpreter *interpreter, const struct fs_state *state) {
     struct fs_state *copy = fs_allocated(malloc(sizeof *copy));
     interpreter->state_bytes += sizeof *copy;
+    interpreter->sets.work += 4 + state->cell_count / 8;
     *copy = *state;
     copy->cells = NULL;
     copy->cell_capacity = 0;
@@ -146,6 +147,7 @@ static struct fs_value load_each(struct fs_interpreter *interpreter, const struc
     uint64_t numbers[FS_LARGEST_SET];
     size_t listed = 0;
     unsigned marks = addresses.marks & FS_OPEN;
+    interpreter->sets.work += 4 * count;
     for (size_t i = 0; i < count; i++) {
         uint64_t address = addresses.base == FS_BASE_SET
                                ? fs_number_at(&interpreter->sets, addresses, i)
@@ -209,6 +211,7 @@ static void replace(struct fs_interpreter *interpreter, struct fs_state *state, 
     size_t past = first;
     while (cell_before(state, past, cell.base, end))
         past++;
+    interpreter->sets.work += (state->cell_count - first) / 16;
     struct fs_cell added[3];
     size_t count = 0;
     if (past > first && state->cells[first].offset < cell.offset)

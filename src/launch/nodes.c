@@ -102,6 +102,16 @@ static void name_cuda_function(struct fs_graph *graph, uint32_t node, const char
             (struct fs_cuda_function){name, node};
 }
 
+/* Microsoft's incremental linker sends every call through a table of jumps. */
+static uint64_t past_jump(struct fs_graph *graph, uint64_t address) {
+    struct fs_instruction first;
+    const struct fs_operation *jump = first.operations;
+    return fs_code_decode(graph->code, address, &first) && first.count == 1 &&
+                   jump->code == FS_OP_JUMP && jump->a.kind == FS_OPERAND_NUMBER
+               ? (uint64_t)jump->a.number
+               : address;
+}
+
 /*
  * Every function of a static runtime begins by fetching the runtime's state, as the one that
  * registers fatbins does. Each public one hands its own name to profilers.
@@ -156,7 +166,7 @@ static void spread(struct fs_graph *graph, struct fs_arena *scratch, node_list q
 void fs_graph_name_nodes(struct fs_graph *graph, const struct fs_start_up *start_up) {
     FS_AUTO_ARENA struct fs_arena scratch = {0};
     FS_EACH(address, start_up->fatbin_registrars)
-        name_static_runtime(graph, *address);
+        name_static_runtime(graph, past_jump(graph, *address));
     node_list questions = {0};
     node_list registrars = {0};
     for (uint32_t number = 1; number < fs_node_count(graph); number++) {

@@ -252,6 +252,8 @@ static bool run(struct reader *reader, struct fs_state *state, uint64_t address,
            fs_code_decode(reader->code, address, &instruction)) {
         if (reader->open)
             note_registering(reader, address, address + instruction.length);
+        reader->steps += interpreter->sets.work / 8;
+        interpreter->sets.work %= 8;
         interpreter->name = fs_mix(address, 0);
         address += instruction.length;
         for (size_t i = 0; i < instruction.count; i++) {

@@ -7,7 +7,7 @@
 #include "launch/index.h"
 
 enum { OMITTED = 0xff, RELATIVE_TO_ITSELF = 0x10, USUAL_TABLE = 0x3b, TABLE_ROW = 8 };
-enum { RECORD_BYTES = 64, MOST_CALL_SITE_BYTES = 1 << 20, MOST_FUNCTIONS = 4 << 20 };
+enum { RECORD_BYTES = 64, MOST_CALL_SITE_BYTES = 256 << 10, MOST_FUNCTIONS = 4 << 20 };
 
 struct table {
     uint64_t address;
@@ -113,9 +113,8 @@ void fs_unwind_landings(const struct fs_program *program, uint64_t record, struc
         uint64_t end = start + take_encoded(&sites, encoding);
         uint64_t pad = take_encoded(&sites, encoding);
         bool catches = take_leb128(&sites) != 0;
-        if (pad)
-            *FS_PUSH(arena, *landings) =
-                (struct fs_landing){start, end, (pads ? pads : function) + pad, catches};
+        *FS_PUSH(arena, *landings) =
+            (struct fs_landing){start, end, (pads ? pads : function) + pad, catches && pad};
     }
 }
 

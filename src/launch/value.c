@@ -11,6 +11,7 @@ uint64_t fs_number_at(const struct fs_sets *sets, struct fs_value value, size_t 
 struct fs_value fs_set_of(struct fs_sets *sets, uint64_t *numbers, size_t count, unsigned marks) {
     fs_addresses sorted = {numbers, count, count};
     fs_addresses_sort(&sorted);
+    sets->work += 2 * count;
     if (sorted.count == 1 && !(marks & FS_OPEN))
         return fs_known(numbers[0], marks);
     struct fs_value set = {sets->numbers.size, FS_BASE_SET, (uint16_t)marks,
@@ -206,7 +207,7 @@ static unsigned unknown_outcome_marks(struct fs_value a, struct fs_value b) {
     return marks;
 }
 
-struct fs_outcome fs_evaluate(const struct fs_sets *sets, const struct fs_flags *flags,
+struct fs_outcome fs_evaluate(struct fs_sets *sets, const struct fs_flags *flags,
                               enum fs_condition condition) {
     struct fs_value a = flags->a;
     struct fs_value b = flags->b;
@@ -224,6 +225,7 @@ struct fs_outcome fs_evaluate(const struct fs_sets *sets, const struct fs_flags 
     if (condition == FS_IF_UNKNOWN || !fs_is_listed(a) || !fs_is_listed(b) ||
         fs_number_count(a) * fs_number_count(b) > FS_LARGEST_SET)
         return (struct fs_outcome){true, true, unknown_outcome_marks(a, b)};
+    sets->work += fs_number_count(a) * fs_number_count(b);
     for (size_t i = 0; i < fs_number_count(a); i++)
         for (size_t k = 0; k < fs_number_count(b); k++) {
             bool holds = fs_holds(condition, flags->code, fs_number_at(sets, a, i),

@@ -40,6 +40,7 @@ enum { FS_MOST_JOINED = 24, FS_LARGEST_SET = 1024 };
 /* Where the numbers of sets are kept. */
 struct fs_sets {
     struct fs_buffer numbers;
+    uint64_t work; /* numbers and cells that have been handled, for the walk's budget */
 };
 
 static inline struct fs_value fs_known(uint64_t number, unsigned marks) {
@@ -110,7 +111,7 @@ struct fs_outcome {
     bool can_hold, can_fail;
     unsigned marks;
 };
-struct fs_outcome fs_evaluate(const struct fs_sets *sets, const struct fs_flags *flags,
+struct fs_outcome fs_evaluate(struct fs_sets *sets, const struct fs_flags *flags,
                               enum fs_condition condition);
 
 #endif

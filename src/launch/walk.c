@@ -4,7 +4,13 @@
 #include "base/map.h"
 
 enum { MOST_STATE_BYTES = 48 << 20, MOST_SET_BYTES = 16 << 20 };
-enum { JOINS_BEFORE_WIDENING = 3, MOST_UNROLLED = 48, LONGEST_DYING = 120, CELLS_A_STEP = 16 };
+enum {
+    JOINS_BEFORE_WIDENING = 3,
+    MOST_UNROLLED = 48,
+    LONGEST_DYING = 120,
+    CELLS_A_STEP = 16,
+    WORK_A_STEP = 8
+};
 
 /* A point at which a state waits, or which keeps the state that has passed it. */
 struct spot {
@@ -45,7 +51,6 @@ static bool join(struct fs_walk *walk, struct fs_state *into, struct fs_state *s
 }
 
 static struct fs_state *copy(struct fs_walk *walk, const struct fs_state *state) {
-    walk->steps += state->cell_count / CELLS_A_STEP / 4;
     return fs_state_copy(&walk->interpreter, state);
 }
 
@@ -228,6 +233,7 @@ static bool dies_at(struct fs_walk *walk, uint64_t address) {
     const struct fs_point *point = fs_point_at(&walk->flow, address);
     for (size_t steps = 0; point && steps < LONGEST_DYING; steps++) {
         const struct fs_operation *exit = fs_point_exit(point);
+        walk->interpreter.sets.work++;
         uint64_t target = exit ? (uint64_t)exit->a.number : 0;
         if (exit && exit->code == FS_OP_CALL) {
             target = exit->a.kind == FS_OPERAND_MEMORY
@@ -333,7 +339,8 @@ static void run_straight(struct fs_walk *walk, struct fs_point *point, struct fs
         const struct fs_operation *exit = fs_point_exit(point);
         interpreter->name = fs_mix(frame->name, point->address);
         frame->site = point->address;
-        walk->steps++;
+        walk->steps += 1 + interpreter->sets.work / WORK_A_STEP;
+        interpreter->sets.work %= WORK_A_STEP;
         for (size_t i = 0; i + (exit != NULL) < point->count; i++)
             fs_execute(interpreter, state, &point->operations[i]);
         if (!exit) {
@@ -384,6 +391,7 @@ void fs_run(struct fs_walk *walk, struct fs_frame *frame, struct fs_state *state
         spot->state = spot->point->is_join ? spot->state : NULL;
         run_straight(walk, spot->point, state);
     }
+    frame->is_given_up |= walk->steps > frame->last_step;
     for (uint32_t i = 0; i < frame->spots.size / sizeof(struct spot); i++)
         fs_state_destroy(&walk->interpreter, spot_at(frame, i)->state);
     fs_buffer_deinit(&frame->spots);

@@ -71,7 +71,9 @@ struct fs_cache {
     struct fs_state *memory;
     struct fs_index fields; /* an offset and size in any object, to a capability plus 1 */
     struct fs_index read, written;
+    uint64_t steps;
     bool is_studying;
+    bool is_incomplete; /* a function that may fill the variable in hand was not studied */
 };
 
 struct fs_child {
@@ -82,6 +84,11 @@ struct fs_outcome_of_call {
     struct fs_value result;
     bool returns, tests;
     size_t first_arrival, last_arrival;
+};
+
+/* In steps, each about one instruction. */
+struct fs_steps {
+    uint64_t all, entry, trial, study;
 };
 
 struct fs_arrival {
@@ -105,6 +112,8 @@ struct fs_walk {
     struct fs_extent leading_data;
     FS_ARRAY(struct fs_outcome_of_call) outcomes;
     struct fs_frame *frame;
+    struct fs_steps budget;
+    struct fs_index closed_kin; /* for each family of goals, the trials in a row that closed */
     uint64_t steps, unfollowed_calls;
     uint32_t failed_probe;       /* the goal that a probe has just been refused, from 1 */
     bool tested;                 /* since the current entry was begun */

@@ -36,7 +36,8 @@ static void report_operand(const struct fs_reference_search *search, size_t at) 
                       opcode >> 4 == 9 || opcode == 0xb1;
         report(search, at, target, stores ? FS_REFERENCE_WRITE : FS_REFERENCE_READ);
     } else if (opcode == 0xff && (extension == INDIRECT_CALL || extension == INDIRECT_JUMP)) {
-        report(search, at, target, FS_REFERENCE_CALL);
+        report(search, at, target,
+               extension == INDIRECT_CALL ? FS_REFERENCE_CALL : FS_REFERENCE_JUMP);
     } else if (opcode == LEA) {
         report(search, at, target, FS_REFERENCE_ADDRESS);
     } else if (opcode == 0xc6 || opcode == 0xc7) {
