@@ -40,7 +40,7 @@ Test(device_kinds, a_concatenated_entry_needs_driver_595_and_is_unknown_on_590) 
                    "remove --concat from nvcc's flags, or use driver 595");
     assert_at(ran, "targets.1.verdict", "unknown");
     assert_at(ran, "targets.2.verdict", "native");
-    assert_at(ran, "files.0.results.2.oldest_driver", "595");
+    assert_at(ran, "targets.2.min_driver", "595");
     assert_finding(ran, "no-kernel-image", "error [3]");
     assert_status(shell(CHECK_JSON FORMATS "concat-sass-plain-ptx.fatbin -t 9.0@590"), 0);
 }

@@ -96,3 +96,7 @@ echo '__global__ void low(int *out) { *out = 1; }' >low.cu
 "$old/bin/nvcc" -dc cub.cu -gencode=arch=compute_90,code=sm_90
 "$old/bin/nvcc" -dlink cub.o low.o -gencode=arch=compute_90,code=sm_90 -L"$old/lib" -o link.o
 link_program cub-lowered "$old" cub.o low.o link.o
+# A link for 8.0 only, so that the driver of a 9.0 GPU links the inputs itself.
+"$old/bin/nvcc" -dc low.cu -arch=sm_80
+"$old/bin/nvcc" -dlink cub.o low.o -arch=sm_80 -L"$old/lib" -o link.o 2>/dev/null
+link_program cub-relinked "$old" cub.o low.o link.o

@@ -9,6 +9,7 @@
 #include "judge/host.h"
 #include "judge/inputs.h"
 #include "judge/libraries.h"
+#include "judge/mixed.h"
 #include "judge/outline.h"
 #include "judge/platform.h"
 #include "judge/summary.h"
@@ -66,6 +67,7 @@ static void judge_files(struct fs_judge *judge) {
         const struct fs_file *file = described->file;
         fs_judge_code(judge, file,
                       described->package && asks[described->package - report->packages.items]);
+        fs_judge_mixed_architectures(judge, file);
         fs_judge_runtime(judge, file);
         fs_judge_symbols(judge, file);
         fs_judge_library_ages(judge, file);

@@ -16,6 +16,7 @@ enum fs_topic {
     FS_TOPIC_SYMBOLS,   /* judge/symbols.h */
     FS_TOPIC_COMPILERS, /* judge/compilers.h */
     FS_TOPIC_CONTAINER, /* judge/containers.h */
+    FS_TOPIC_MIXED,     /* judge/mixed.h */
     FS_TOPIC_COUNT,
 };
 

@@ -22,6 +22,7 @@ const char *fs_rule_name(enum fs_rule rule) {
         [FS_RULE_LIBRARY_TOO_OLD] = "library-too-old",
         [FS_RULE_KERNEL_MISSING] = "kernel-missing",
         [FS_RULE_STUB_KERNEL] = "stub-kernel",
+        [FS_RULE_MIXED_ARCHITECTURES] = "mixed-architectures",
         [FS_RULE_COMPAT_DRIVER] = "compat-driver",
         [FS_RULE_MISSING_DEPENDENCY] = "missing-dependency",
         [FS_RULE_MIXED_RUNTIMES] = "mixed-runtimes",

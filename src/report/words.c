@@ -54,7 +54,7 @@ static struct fs_words words_of(struct fs_arena *arena, const struct fs_report *
         [FS_TOPIC_LOAD] = fs_word_load,           [FS_TOPIC_CODE] = fs_word_code,
         [FS_TOPIC_PLATFORM] = fs_word_platform,   [FS_TOPIC_HOST] = fs_word_host,
         [FS_TOPIC_INPUT] = fs_word_input,         [FS_TOPIC_LIBRARIES] = fs_word_libraries,
-        [FS_TOPIC_CONTAINER] = fs_word_container,
+        [FS_TOPIC_CONTAINER] = fs_word_container, [FS_TOPIC_MIXED] = fs_word_mixed,
     };
     const struct fs_telling telling = {arena,
                                        report,

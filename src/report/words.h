@@ -37,7 +37,7 @@ struct fs_words {
 
 typedef struct fs_words fs_wording(const struct fs_telling *telling);
 fs_wording fs_word_load, fs_word_code, fs_word_platform, fs_word_host, fs_word_input,
-    fs_word_libraries, fs_word_symbols, fs_word_compilers, fs_word_container;
+    fs_word_libraries, fs_word_symbols, fs_word_compilers, fs_word_container, fs_word_mixed;
 
 /* The oldest driver that meets the statement's demand on each of the finding's GPUs, or NULL. */
 const struct fs_driver *fs_mending_driver(const struct fs_telling *telling);

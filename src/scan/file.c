@@ -142,9 +142,10 @@ static void scan_part(struct fs_part *part, size_t first_index) {
         return;
     fs_runtime_identify(file, part->source, &part->layout, part->has_runtime_marker,
                         part->options->studies_host);
+    if (part->options->studies_host || part->options->opening.find_gaps)
+        fs_find_host_names(part);
     if (!part->options->studies_host)
         return;
-    fs_find_host_names(part);
     fs_symbols_read(part);
     fs_mark_linked_at_run_time(part);
     fs_compiler_identify(file, part->source);
