@@ -25,8 +25,7 @@ struct path {
     /* Each register's immediate, or the offset in the bank of addresses that it was loaded from. */
     uint16_t offsets[FS_SASS_REGISTERS];
     bool has_effect, has_printed;
-    /* A load that no condition follows is there for its own sake, as in a kernel that prefetches.
-     */
+    /* A load that no condition follows has a purpose of its own, such as prefetching. */
     bool has_idle_load;
 };
 enum { UNKNOWN_OFFSET = UINT16_MAX };
