@@ -18,8 +18,12 @@ device_code() {
     "$fatscan" extract "$cases" -o images >/dev/null 2>&1 || (($? == 3))
     cp images/*.cubin "$seeds/cubin"
     cp images/*.ptx "$seeds/ptx"
-    gzip <"$cases/isa-6.4-sm_30.ptx" >"$seeds/gzipped/ptx"
-    printf '\177TileIR\0\15\4\0\0\0' >"$seeds/tile/empty"
+    local formats=$root/corpus/formats/cases
+    cp "$formats"/*.fatbin "$seeds/fatbin"
+    cp "$formats"/*.ptx "$seeds/ptx"
+    cp "$formats"/*.tilebc "$seeds/tile"
+    gzip -c "$cases/bare-9.2.ptx" >"$seeds/gzipped/ptx"
+    gzip -nc "$cases/bare-80.cubin" >"$seeds/gzipped/cubin"
 }
 
 # Objects and libraries with a fatbin and its wrapper, for other processors and for Windows.

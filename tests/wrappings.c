@@ -66,9 +66,10 @@ Test(wrappings, archives_behind_scripts_and_programs_are_read) {
         "cat ../script; tar c .",
         "cat ../launcher; tar cz .",
         "cat ../launcher; zip -qr - .",
-        "cat ../launcher; head -c 100 /dev/zero; " SQUASH "; cat ../q",
     };
     expect_all(packings, FS_COUNT(packings));
+    expect_bad_inside("cat ../launcher; head -c 100 /dev/zero; " SQUASH "; cat ../q");
+    expect_cut_seen();
     expect_bad_inside("cat ../launcher ../script; zip -qr - .");
 }
 
