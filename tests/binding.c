@@ -106,6 +106,12 @@ Test(binding, what_opens_a_plugin_may_supply_its_symbols) {
     expect_clean("plugin.so host");
 }
 
+Test(binding, a_prefix_says_nothing_about_another_projects_library) {
+    WRITE_HOST("d/system/libpq.so", .exports = "pg_connect");
+    WRITE_HOST("d/server/plugin.so", GOOD, .needed = "libpq.so", .imports = "pg_throw");
+    expect_clean("d");
+}
+
 Test(binding, a_library_is_the_home_of_symbols_that_bear_its_name) {
     WRITE_HOST("libnccl.so.2", .exports = "other");
     WRITE_HOST("ext.so", GOOD, .needed = "libnccl.so.2", .rpath = "$ORIGIN",

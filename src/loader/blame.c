@@ -107,18 +107,37 @@ static bool is_named_like(const char *library, const char *symbol, size_t letter
            strncasecmp((const char *)name.data, (const char *)space.data, space.size) == 0;
 }
 
+static bool is_of_same_project(const struct fs_loading *library, const struct fs_loading *user) {
+    const struct fs_package *own = file_of(user)->place->package;
+    const struct fs_package *other = file_of(library)->place->package;
+    if (own && other)
+        return own == other;
+    return library->step == FS_STEP_RPATH || library->step == FS_STEP_RUNPATH ||
+           library->step == FS_STEP_GIVEN_FOLDER || library->step == FS_STEP_VARIABLE ||
+           strcmp(library->origin, user->origin) == 0;
+}
+
+/* A C prefix is weak evidence: PostgreSQL's plug-ins get pg_ names from the server, not libpq. */
+static bool may_be_home(const struct fs_loading *library, const struct fs_loading *user,
+                        const char *symbol) {
+    if (library == user || fs_host_library_named(library->name) == FS_LIBRARY_SYSTEM)
+        return false;
+    return fs_span_starts(fs_span_of(symbol), FS_LITERAL("_ZN")) ||
+           fs_span_starts(fs_span_of(symbol), FS_LITERAL("_ZT")) ||
+           fs_library_is_for_cuda(library->name) || is_of_same_project(library, user);
+}
+
 /* The library with the most closely related symbols or name, such as libnccl for ncclSend. */
 static const struct fs_loading *likely_home(const struct fs_scope *scope,
                                             const struct fs_loading *user, const char *symbol) {
     const struct fs_loading *home = NULL;
     int closest = 0;
     FS_EACH(member, scope->process->members) {
-        if (*member == user || !(*member)->loader ||
-            fs_host_library_named((*member)->name) == FS_LIBRARY_SYSTEM)
+        if (!(*member)->loader)
             continue;
         int kinship = 2 * fs_exports_kinship(&file_of(*member)->symbols->exports, symbol) +
                       is_named_like((*member)->name, symbol, SIZE_MAX);
-        if (kinship > closest) {
+        if (kinship > closest && may_be_home(*member, user, symbol)) {
             closest = kinship;
             home = *member;
         }
