@@ -324,6 +324,10 @@ Test(dependencies, this_machines_cuda_libraries_are_not_judged_in_silence) {
     assert_finding(ran, "missing-dependency",
                    "note [0] [] libcublas.so.99 was taken from this machine");
     assert_no_finding(shell(CHECK "app --lib-path toolkit"), "missing-dependency");
+    WRITE_HOST("bin/app", PROGRAM, GOOD, .needed = "libcublas.so.99",
+               .runpath = fs_format(&test_arena, "%s/toolkit", scratch_folder()));
+    assert_finding(shell(CHECK "bin/app"), "missing-dependency", "from this machine");
+    assert_no_finding(shell(CHECK "bin/app toolkit"), "missing-dependency");
 }
 
 Test(dependencies, the_parts_that_cudnn_opens_are_followed) {

@@ -120,3 +120,39 @@ Test(driver_use, a_private_driver_in_a_package_is_a_warning) {
     assert_finding(ran, "stub-driver", "libcuda-1a2b3c4d.so.570.86.15");
     assert_status(ran, 0);
 }
+
+/* These are compiled, because the result depends on what the host code does. */
+static struct ran check_caller(const char *code, const char *flags) {
+    WRITE_HOST("libk.so", GOOD);
+    PREPARE("echo 'int cudaGraphGetId(void) { return 0; } int cudaDriverGetVersion(int *v) "
+            "{ return 0; }' | cc -xc - -shared -fPIC -o libcudart.so.13; "
+            "echo 'int cudaGraphGetId(void), cudaDriverGetVersion(int *); %s' | "
+            "cc -xc - -xnone %s -o caller libcudart.so.13",
+            code, flags);
+    return shell(CHECK_JSON "caller libk.so --lib-path . --target H100@580,H100@595");
+}
+
+Test(driver_use, a_runtime_call_that_main_reaches_needs_its_driver) {
+    struct ran ran = check_caller("int main(void) { return cudaGraphGetId(); }", "");
+    assert_finding(ran, "runtime-too-new", "error [0] [36] caller calls cudaGraphGetId");
+    assert_at(ran, "targets.0.verdict", "partial");
+    assert_at(ran, "targets.1.verdict", "native");
+    assert_at(ran, "targets.1.min_driver", "590");
+}
+
+Test(driver_use, a_runtime_call_that_nothing_reaches_needs_nothing) {
+    struct ran ran = check_caller(
+        "int unused(void) { return cudaGraphGetId(); } int main(void) { return 0; }", "");
+    assert_no_finding(ran, "runtime-too-new");
+    assert_at(ran, "targets.1.min_driver", "580");
+}
+
+Test(driver_use, a_runtime_call_that_may_be_avoided_is_a_warning) {
+    struct ran ran = check_caller("int f(void) { return cudaGraphGetId(); }", "-shared -fPIC");
+    assert_finding(ran, "runtime-too-new", "warning [0] [36] caller may call cudaGraphGetId");
+    assert_status(ran, 0);
+    ran = check_caller("int main(void) { int v; cudaDriverGetVersion(&v); "
+                       "return v >= 13010 ? cudaGraphGetId() : 0; }",
+                       "");
+    assert_status(ran, 0);
+}

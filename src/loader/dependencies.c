@@ -142,6 +142,16 @@ static void add_to_inventory(struct search *search, struct fs_candidate *node) {
     list_wanted(search, node);
 }
 
+/* An input's RPATH that does not lead to a file that travels with it names a fixed folder. */
+static bool is_this_machines(const struct fs_loading *found) {
+    if (found->node->travels)
+        return false;
+    if (found->step == FS_STEP_RPATH || found->step == FS_STEP_RUNPATH)
+        return found->loader->node->travels;
+    return found->step == FS_STEP_VARIABLE || found->step == FS_STEP_CONFIGURATION ||
+           found->step == FS_STEP_DEFAULT_FOLDER;
+}
+
 /* Another program may have led this file to another copy. Every copy counts. */
 static void record_found(struct search *search, const struct fs_loading *user,
                          struct fs_wanted *wanted, const struct fs_loading *found) {
@@ -151,11 +161,9 @@ static void record_found(struct search *search, const struct fs_loading *user,
     wanted->found = found->node;
     if (!fs_map_add(&search->recorded, FS_KEY(pair)))
         return;
-    bool by_machine = found->step == FS_STEP_VARIABLE || found->step == FS_STEP_CONFIGURATION ||
-                      found->step == FS_STEP_DEFAULT_FOLDER;
     *FS_PUSH(search->arena, user->node->file->needs) = (struct fs_need){
         wanted->name, wanted->kind, found->node->file, fs_search_step_name(found->step),
-        .on_this_machine = by_machine && !found->node->travels};
+        .on_this_machine = is_this_machines(found)};
 }
 
 static void note_miss(struct search *search, const struct fs_loading *user,

@@ -32,7 +32,7 @@ struct fs_need {
     enum fs_need_kind kind;
     struct fs_file *file;        /* NULL if it was not found */
     const char *found_by;        /* the name of the step */
-    bool on_this_machine;        /* only this machine's own settings lead to it */
+    bool on_this_machine;        /* it is this machine's copy, and no part of the input */
     const struct fs_file *unfit; /* in its place lies this one, for another processor */
 };
 
