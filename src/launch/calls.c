@@ -25,7 +25,7 @@ struct survey {
     struct fs_walk *walk;
     const struct fs_state *state;
     struct fs_state *changed; /* the same state, if the function may write */
-    bool escapes;
+    bool escapes, is_foreign;
     enum fs_escape escape;
     unsigned write_marks;
     unsigned near_marks, far_marks;
@@ -93,6 +93,9 @@ static void survey_arguments(struct survey *survey) {
     struct fs_value last = {0};
     for (unsigned i = 0; i < convention->argument_count; i++) {
         last = fs_argument(interpreter, survey->state, i);
+        /* Registers are used in order, so what follows an unset one is only left over. */
+        if (survey->is_foreign && fs_same_value(last, fs_unknown(0, 0)))
+            break;
         survey_value(survey, last, 0, true);
     }
     /* Arguments go on the stack once the registers are all in use. */
@@ -144,7 +147,11 @@ void fs_call_unfollowed(struct fs_walk *walk, struct fs_state *state, uint32_t n
                         struct fs_exits *exits) {
     const struct fs_node *callee = fs_node(walk->graph, node);
     const char *import = fs_import_at(walk->graph->program, callee->address);
-    struct survey survey = {.walk = walk, .state = state, .escapes = true, .escape = FS_INTO_CALL};
+    struct survey survey = {.walk = walk,
+                            .state = state,
+                            .escapes = true,
+                            .escape = FS_INTO_CALL,
+                            .is_foreign = import != NULL};
     survey_arguments(&survey);
     if (survey.near_marks || (callee->ask_distance && callee->ask_distance <= 2 * NEAR_QUESTION))
         marks |= FS_DOUBTFUL;

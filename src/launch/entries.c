@@ -268,13 +268,15 @@ static bool is_closed(struct fs_walk *walk, uint32_t node) {
     EACH_CHILD(child, walk, node)
     leads_on |= fs_leads(walk, child->node);
     if (!leads_on || walk->marks[node].goal || !function->ask_distance ||
-        function->ask_distance > NEAR_QUESTION || walk->steps > walk->budget.all / 2)
+        function->ask_distance > NEAR_QUESTION)
         return false;
     uint64_t family = walk->pursuit->is_frugal ? family_beneath(walk, node) : 0;
     if (family && fs_index_get(&walk->closed_kin, family) >= ENOUGH_CLOSED_KIN) {
         fs_mark_beneath(walk, node, FS_SPOILT);
         return true;
     }
+    if (walk->steps > walk->budget.all / 2)
+        return false;
     bool is_shut = run_from(walk, node, true, walk->budget.trial) && !walk->trial_failed &&
                    walk->tested && !walk->failed_probe;
     uint32_t *streak = fs_index_slot(&walk->closed_kin, family);

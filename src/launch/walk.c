@@ -54,10 +54,20 @@ static struct fs_state *copy(struct fs_walk *walk, const struct fs_state *state)
     return fs_state_copy(&walk->interpreter, state);
 }
 
+/* Without optimisation, `a && b` becomes 0 or 1 on separate paths, which must not meet yet. */
+static bool tests_at_once(const struct fs_point *point) {
+    const struct fs_operation *test = point->operations;
+    const struct fs_operation *exit = point->next ? fs_point_exit(point->next) : NULL;
+    return point->is_join && point->count == 1 && test->a.kind == FS_OPERAND_REGISTER &&
+           (test->code == FS_OP_TEST || test->code == FS_OP_COMPARE) && test->a.size == 1 && exit &&
+           exit->code == FS_OP_JUMP;
+}
+
 /* A loop whose every branch is known is run turn by turn, as when a table is searched. */
 static void wait_at(struct fs_walk *walk, struct fs_point *point, struct fs_state *state) {
     struct fs_frame *frame = walk->frame;
-    uint32_t *known = fs_index_slot(&frame->spot_numbers, point->address * 2 + !state->worlds);
+    uint64_t place = tests_at_once(point) ? fs_mix(point->address, frame->site) : point->address;
+    uint32_t *known = fs_index_slot(&frame->spot_numbers, place * 2 + !state->worlds);
     if (!*known) {
         struct spot added = {.point = point};
         fs_buffer_append(&frame->spots, (struct fs_span){(const uint8_t *)&added, sizeof added});
@@ -251,7 +261,8 @@ static bool dies_at(struct fs_walk *walk, uint64_t address) {
 
 /*
  * The GPU is refused for some input. The paths that went round the refusal do not have that input,
- * but the walk may not recognise it when it is tested again.
+ * but the walk may not recognise it when it is tested again. Callers of the function that launches
+ * are taken to choose between unrelated tasks.
  */
 static void warn_other_paths(struct fs_walk *walk) {
     for (struct fs_frame *frame = walk->frame; frame; frame = frame->caller) {
@@ -262,6 +273,8 @@ static void warn_other_paths(struct fs_walk *walk) {
             spot_at(frame, list[i])->state->wary = true;
         if (frame->exits.returned[0])
             frame->exits.returned[0]->wary = true;
+        if (fs_leads(walk, frame->node))
+            break;
     }
 }
 

@@ -1,0 +1,75 @@
+// Small programs and libraries, each chosen by a macro.
+#include "cuda.h"
+
+void launch_special();
+int current_major();
+
+#if defined(KERNEL_LIBRARY) || defined(HELPED_PROGRAM) || defined(PROBING) || defined(ENDLESS)
+DEFINE_KERNEL(special)
+DEFINE_KERNEL(fallback)
+REGISTER_UNIT(REGISTER_KERNEL(special) REGISTER_KERNEL(fallback))
+#endif
+
+#if defined(KERNEL_LIBRARY)
+extern "C" void PyCapsule_New(void (*)());
+
+KEPT void launch_special() {
+    special();
+    input();
+}
+
+static KEPT void callback() {
+    fallback();
+    input();
+}
+
+void offer() {
+    PyCapsule_New(callback);
+}
+#elif defined(TESTING_PROGRAM)
+int main() {
+    if (attribute(MAJOR) >= 10)
+        launch_special();
+    return input();
+}
+#elif defined(HELPER_LIBRARY)
+extern "C" void PyCapsule_New(void (*)()) {
+}
+
+int current_major() {
+    return attribute(MAJOR);
+}
+#elif defined(HELPED_PROGRAM)
+int main() {
+    unsigned id;
+    if (current_major() >= 10) {
+        special();
+        cudaGraphGetId(nullptr, &id);
+    }
+    return input();
+}
+#elif defined(PROBING)
+int main() {
+    cudaFuncAttributes attributes;
+    if (cudaFuncGetAttributes(&attributes, (const void *)special) == 0)
+        special();
+    else if (PROBING)
+        fallback();
+    return input();
+}
+#elif defined(ENDLESS)
+// Every path has arguments of its own, and there are 4^30 of them.
+template <int Depth> static KEPT void descend(unsigned long path) {
+    for (unsigned long way = 0; way < 4; way++)
+        descend<Depth - 1>(path * 4 + way);
+}
+
+template <> KEPT void descend<0>(unsigned long path) {
+    if (path == 1ul << 59)
+        special();
+}
+
+int main() {
+    descend<30>(0);
+}
+#endif
