@@ -1,3 +1,4 @@
+#include "fatbin/fatbin.h"
 #include "base/limits.h"
 #include "support.h"
 
