@@ -23,7 +23,7 @@ static const char *share_of_file(const struct fs_telling *telling) {
 /* NULL unless clang or gcc built the finding's first unit for OpenMP. */
 static const char *openmp_fix(const struct fs_telling *telling) {
     const struct fs_finding *finding = telling->finding;
-    if (!finding->subjects.count || !finding->targets.count)
+    if (!finding->subjects.count)
         return NULL;
     const struct fs_unit *unit = finding->subjects.items->unit;
     fs_numbers sms = {0};
@@ -33,7 +33,7 @@ static const char *openmp_fix(const struct fs_telling *telling) {
         return SAY("add --offload-arch=sm_%s to clang's flags",
                    fs_join(telling->arena, fs_numbers_texts(telling->arena, sms), ",sm_"));
     /* gcc builds PTX for one architecture, so it has to be the lowest. */
-    if (unit->kernels.count && strstr(unit->kernels.items->symbol, "$_omp_fn$"))
+    if (sms.count && unit->kernels.count && strstr(unit->kernels.items->symbol, "$_omp_fn$"))
         return SAY("build with -foffload-options=nvptx-none=-march-map=sm_%d", sms.items[0]);
     return NULL;
 }
