@@ -19,7 +19,7 @@ Test(assumptions, tool_material) {
 }
 
 Test(assumptions, library_material) {
-    WRITE_HOST("libcufft.so.11", .data = fatbins_of("80, 90, c80:other"));
+    WRITE_HOST("libcufft.so.11", .data = fatbins_of("80, 90, c80 c90:work other"));
     assert_at(shell(CHECK_JSON "libcufft.so.11 -t 9.0"), "targets.0.verdict", "native");
     assert_at(shell(CHECK_JSON "libcufft.so.11 -t 12.0"), "targets.0.verdict", "jit");
     assert_at(shell(CHECK_JSON "libcufft.so.11 -t 7.5"), "targets.0.verdict", "fails");
@@ -42,6 +42,7 @@ Test(assumptions, library_chooses) {
     EXPECT("partial", "libcublas.so.12", units, "-t 9.0 --strict");
     EXPECT("partial", "libcublas.so.12", units, "-t 10.0");
     EXPECT("partial", "libmine.so", units, "-t 9.0");
+    EXPECT("partial", "libcusparseLt.so.0", "80 90:sm80_gemm, c52", "-t 7.5");
     EXPECT("partial", "libcublas.so.12", "80 90, 90 100", "-t 8.0");
     EXPECT("partial", "libcublas.so.11", "70 80, c70", "-t 8.0 --driver 470");
     EXPECT("native", "libtorch_cuda.so", "80 90 100:work k-90", "-t 9.0");
@@ -126,6 +127,19 @@ Test(assumptions, for_newer_gpus) {
     EXPECT_EXIT(0, "%s -t 7.5", wheel_of("w", "k", true));
     EXPECT_EXIT(1, "%s -t 9.0", wheel_of("w", "k", true));
     EXPECT_EXIT(1, "%s -t 7.5", wheel_of("w", "k", false));
+    build_with_host("w/k.so", "-shared", "75 80 90, 80:k, 80:j", LAUNCH_BOTH);
+    EXPECT_EXIT(1, "%s -t 7.5", wheel_of("w", "k", true));
+}
+
+Test(assumptions, for_newer_drivers) {
+    static const char text[] = ".version 8.3\n.target sm_50\n.address_size 64\n%s\n"
+                               ".entry k(.param .u64 p) { st.global.u32 [0], 1; }\n";
+    for (int calls = 0; calls <= 1; calls++) {
+        const char *ptx =
+            fs_format(&test_arena, text, calls ? ".extern .func cudaGraphSetConditional();" : "");
+        WRITE_HOST("k.so", GOOD, .data = {(const uint8_t *)ptx, strlen(ptx) + 1});
+        EXPECT_EXIT(!calls, "k.so -t 9.0@535");
+    }
 }
 
 Test(assumptions, alternative) {

@@ -117,12 +117,12 @@ Test(corpus, predicts_driver_595) {
     replay_driver("595");
 }
 
-static bool any_kernel_lacks_code(const char *catalog) {
-    const json_t *kernels = json_at(catalog, "kernels");
+static bool any_kernel_lacks_code(const json_t *kernels, const char *path) {
     for (size_t i = 0; i < json_array_size(kernels); i++) {
         const json_t *kernel = json_array_get(kernels, i);
         const json_t *result = json_array_get(json_object_get(kernel, "results"), 0);
-        if (strcmp(json_string_value(json_object_get(result, "gets")), "code") != 0)
+        if (strcmp(json_string_value(json_object_get(kernel, "path")), path) == 0 &&
+            strcmp(json_string_value(json_object_get(result, "gets")), "code") != 0)
             return true;
     }
     return false;
@@ -131,6 +131,8 @@ static bool any_kernel_lacks_code(const char *catalog) {
 Test(corpus, check_kernels_and_diff_read_one_table) {
     struct ran check = shell("fatscan $CASES --no-deps --strict -t 9.0@580 -f json");
     const json_t *files = json_at(check.out, "files");
+    const json_t *kernels =
+        json_at(shell("fatscan kernels $CASES -t 9.0@580 -f json").out, "kernels");
     size_t failing = 0;
     for (size_t i = 0; i < json_array_size(files); i++) {
         const json_t *file = json_array_get(files, i);
@@ -140,8 +142,7 @@ Test(corpus, check_kernels_and_diff_read_one_table) {
         bool has_gaps = json_integer_value(json_object_get(result, "failing_kernel_count")) > 0;
         if (strcmp(verdict, "unknown") == 0 || strstr(path, "loose-link"))
             continue;
-        struct ran kernels = shell("fatscan kernels %s -t 9.0@580 -f json", path);
-        cr_expect_eq(any_kernel_lacks_code(kernels.out), has_gaps, "%s", path);
+        cr_expect_eq(any_kernel_lacks_code(kernels, path), has_gaps, "%s", path);
         cr_expect(!has_gaps || is_among(verdict, " fails partial "), "%s is %s", path, verdict);
         failing += has_gaps;
     }

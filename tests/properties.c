@@ -1,6 +1,5 @@
 /* What must hold of any input, tried on the corpus and on seeded changes to it. */
 #include "base/map.h"
-#include "fatbin/fatbin.h"
 #include "judge/check.h"
 #include "support/fatbin_builder.h"
 #include "support/packing.h"
@@ -36,31 +35,49 @@ static const char *mutant_of(const char *path, const char *name) {
     return scratch_file(name, bytes);
 }
 
-static const char *random_units(void) {
-    static const char *const images[] = {"75",   "80",  "86",  "90",   "90a",
-                                         "100f", "c75", "c90", "c100a"};
-    static const char *const kernels[] = {"work", "nop", "gemm_sm90", NULL};
-    FS_AUTO_BUFFER struct fs_buffer bytes = {0};
-    for (size_t units = 1 + below(3); units; units--) {
-        FS_AUTO_BUFFER struct fs_buffer entries = {0};
-        const char *usual = kernels[below(FS_COUNT(kernels))];
-        for (size_t i = 0; i < FS_COUNT(images); i++) {
-            const char *kernel = below(4) ? usual : kernels[below(FS_COUNT(kernels))];
+/* Units for fatbins_of. Their kernels are `pool`'s, some with a stub or a hole. */
+static const char *random_shape(const char *const *pool, size_t pool_size) {
+    static const char *const images[] = {"75",   "80",  "86",  "90",  "90a",
+                                         "100f", "c75", "c80", "c90", "c100a"};
+    static const char *const marks[] = {"",     "",    "",     "",    "~",  "~90",
+                                        "~100", "!90", "!120", "-80", "-90"};
+    fs_strings units = {0};
+    for (size_t count = 1 + below(3); count; count--) {
+        fs_strings words = {0};
+        for (size_t i = 0; i < FS_COUNT(images); i++)
             if (!below(3))
-                fs_buffer_append(
-                    &entries, fs_span_from(fatbin_of(images[i], kernel), FS_FATBIN_HEADER_BYTES));
-        }
-        uint64_t size = entries.size;
-        fs_buffer_append(&bytes, FS_FATBIN_MAGIC);
-        fs_buffer_append(&bytes, FS_KEY(size));
-        fs_buffer_append(&bytes, fs_buffer_span(&entries));
+                *FS_PUSH(&test_arena, words) = images[i];
+        *FS_PUSH(&test_arena, words) = ":";
+        for (size_t i = 0; i < pool_size; i++)
+            if (!below(3))
+                *FS_PUSH(&test_arena, words) =
+                    fs_format(&test_arena, "%s%s", pool[i], marks[below(FS_COUNT(marks))]);
+        *FS_PUSH(&test_arena, units) = fs_join(&test_arena, words, " ");
     }
-    static const char *const sections[] = {".rodata", ".nv_fatbin", "__nv_relfatbin"};
-    struct host_plan plan = {.kind = below(2) ? FS_FILE_SHARED_LIBRARY : FS_FILE_OBJECT,
-                             .data = fs_buffer_span(&bytes),
-                             .data_section = sections[below(FS_COUNT(sections))]};
-    return scratch_file("units", below(4) ? host_build(plan).bytes : plan.data);
+    return fs_join(&test_arena, units, ",");
 }
+
+static const char *random_units(void) {
+    static const char *const pool[] = {"work", "gemm_sm90", "_Z1kILi1EEvPi", "_Z1kILi2EEvPi",
+                                       "_ZN5cudnn1aEv"};
+    return random_shape(pool, FS_COUNT(pool));
+}
+
+static const char *random_name(void) {
+    static const char *const names[] = {"libmine.so", "libcublas.so.12", "libtorch_cuda.so",
+                                        "libnvrtc.so.12"};
+    return names[below(FS_COUNT(names))];
+}
+
+/* The layout follows from `form`, so that two files can share one. */
+static const char *write_units(const char *name, const char *units, size_t form) {
+    static const char *const sections[] = {".nv_fatbin", ".rodata", "__nv_relfatbin"};
+    struct host_plan plan = {.kind = form % 2 ? FS_FILE_SHARED_LIBRARY : FS_FILE_OBJECT,
+                             .data = fatbins_of(units),
+                             .data_section = sections[form / 2 % FS_COUNT(sections)]};
+    return scratch_file(name, form < 6 ? host_build(plan).bytes : plan.data);
+}
+enum { FORMS = 8 };
 
 static struct fs_request request_for(const char *targets) {
     struct fs_request request = {0};
@@ -75,10 +92,10 @@ struct answer {
     size_t oldest_drivers[16];
 };
 
-static struct answer answer_for(const char *path, const struct fs_request *request) {
+static struct answer answer_with(const char *path, const struct fs_request *request,
+                                 struct fs_opening opening) {
     FS_AUTO_ARENA struct fs_arena arena = {0};
-    struct fs_scan_options options = {
-        .opening = fs_check_opening(request), .studies_host = true, .jobs = 1};
+    struct fs_scan_options options = {.opening = opening, .studies_host = true, .jobs = 1};
     struct fs_inventory inventory = fs_scan(&arena, (fs_strings){&path, 1, 0}, &options);
     struct fs_report report = fs_check(&arena, &inventory, request);
     struct answer answer = {.outcome = report.outcome};
@@ -87,6 +104,10 @@ static struct answer answer_for(const char *path, const struct fs_request *reque
         answer.oldest_drivers[i] = report.targets.items[i].oldest_driver;
     }
     return answer;
+}
+
+static struct answer answer_for(const char *path, const struct fs_request *request) {
+    return answer_with(path, request, fs_check_opening(request));
 }
 
 Test(properties, a_cut_file_never_passes) {
@@ -139,8 +160,106 @@ Test(properties, another_target_never_changes_a_verdict) {
         expect_independent(mutant_of(*path, "mutant"),
                            fs_format(&test_arena, "a mutant of %s", *path));
     }
-    for (int i = 0; i < 1500; i++)
-        expect_independent(random_units(), fs_format(&test_arena, "random file %d", i));
+    for (int i = 0; i < 300; i++)
+        expect_independent(write_units(random_name(), random_units(), below(FORMS)),
+                           fs_format(&test_arena, "random file %d", i));
+}
+
+static void expect_same_when_all_is_open(const char *path, const char *name) {
+    struct fs_request request = request_for(below(2) ? "8.0" : "7.5,9.0,10.0");
+    request.strict = !below(4);
+    struct fs_opening all = fs_check_opening(&request);
+    all.choose = fs_choose_all;
+    struct answer lazy = answer_for(path, &request);
+    struct answer whole = answer_with(path, &request, all);
+    cr_expect_arr_eq(lazy.verdicts, whole.verdicts, sizeof lazy.verdicts, "%s as %s, %zu targets",
+                     name, path, request.targets.count);
+}
+
+Test(properties, opening_every_image_changes_no_verdict) {
+    fs_strings paths = corpus();
+    FS_EACH(path, paths)
+        expect_same_when_all_is_open(*path, *path);
+    for (int i = 0; i < 1500; i++) {
+        const char *units = random_units();
+        size_t form = below(FORMS);
+        expect_same_when_all_is_open(write_units(random_name(), units, form),
+                                     fs_format(&test_arena, "[%s] in form %zu", units, form));
+    }
+}
+
+/* A stream is opened while it arrives, before its name or its units' roles are known. */
+Test(properties, a_large_stream_gets_the_verdict_of_its_file) {
+    struct fs_request request = request_for("7.5,9.0,10.0");
+    struct fs_span filler = noise(3 << 20);
+    for (int i = 0; i < 8; i++) {
+        const char *units = random_units();
+        const char *name = random_name();
+        WRITE_HOST("lib.so", .soname = name, .code = filler, .data = fatbins_of(units),
+                   .data_section = i % 2 ? ".nv_fatbin" : ".rodata");
+        PREPARE("tar c lib.so | gzip -1 >lib.tgz");
+        struct answer plain =
+            answer_for(fs_format(&test_arena, "%s/lib.so", scratch_folder()), &request);
+        struct answer streamed =
+            answer_for(fs_format(&test_arena, "%s/lib.tgz", scratch_folder()), &request);
+        cr_expect_arr_eq(plain.verdicts, streamed.verdicts, sizeof plain.verdicts, "[%s] as %s",
+                         units, name);
+    }
+}
+
+/* A file of which nothing runs is the one exception: its gaps may be meant once something does. */
+Test(properties, an_unrelated_unit_never_mends_a_failure) {
+    static const char *const others[] = {"unrelated", "_Z5otherILi1EEvPi"};
+    struct fs_request request = request_for("7.5,8.0,9.0,10.0");
+    size_t failures = 0;
+    for (int i = 0; i < 600; i++) {
+        const char *units = random_units();
+        const char *more =
+            fs_format(&test_arena, "%s,%s", units, random_shape(others, FS_COUNT(others)));
+        size_t form = below(FORMS);
+        request.strict = below(2);
+        struct answer before = answer_for(write_units("libmine.so", units, form), &request);
+        struct answer after = answer_for(write_units("libmine.so", more, form), &request);
+        for (size_t t = 0; t < request.targets.count; t++) {
+            bool must_stay = before.verdicts[t] == FS_VERDICT_PARTIAL ||
+                             (request.strict && before.verdicts[t] == FS_VERDICT_FAILS);
+            failures += must_stay;
+            cr_expect(!must_stay || after.verdicts[t] >= FS_VERDICT_PARTIAL,
+                      "[%s] in form %zu on %s", more, form, request.targets.items[t].name);
+        }
+    }
+    cr_assert_gt(failures, 300);
+}
+
+Test(properties, a_file_outside_any_package_never_mends_a_failure) {
+    struct fs_request request = request_for("7.5,8.0,9.0,10.0");
+    PREPARE("mkdir d");
+    const char *folder = fs_format(&test_arena, "%s/d", scratch_folder());
+    size_t failures = 0;
+    for (int i = 0; i < 300; i++) {
+        struct answer alone =
+            answer_for(write_units("d/libmine.so", random_units(), below(FORMS)), &request);
+        write_units("d/libother.so", random_units(), below(FORMS));
+        struct answer together = answer_for(folder, &request);
+        for (size_t t = 0; t < request.targets.count; t++) {
+            failures += alone.verdicts[t] >= FS_VERDICT_PARTIAL;
+            cr_expect_geq(together.verdicts[t], alone.verdicts[t], "round %d", i);
+        }
+    }
+    cr_assert_gt(failures, 300);
+}
+
+Test(properties, no_name_changes_a_strict_verdict) {
+    struct fs_request request = request_for("7.5,8.0@470,9.0,10.0");
+    request.strict = true;
+    for (int i = 0; i < 400; i++) {
+        const char *units = random_units();
+        size_t form = below(FORMS);
+        struct answer plain = answer_for(write_units("app", units, form), &request);
+        struct answer renamed = answer_for(write_units(random_name(), units, form), &request);
+        cr_expect_arr_eq(plain.verdicts, renamed.verdicts, sizeof plain.verdicts,
+                         "[%s] in form %zu", units, form);
+    }
 }
 
 Test(properties, a_zip_or_tar_around_a_file_never_changes_a_verdict) {

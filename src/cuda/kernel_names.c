@@ -1,11 +1,18 @@
 #include "cuda/kernel_names.h"
 
 #include "base/demangle.h"
+#include "cuda/device_names.h"
 #include "cuda/tables.h"
 
 #include <ctype.h>
 
-enum meaning { FS_MEANS_NUMBER, FS_MEANS_FAMILY, FS_MEANS_PROBE, FS_MEANS_DEVICE_RUNTIME };
+enum meaning {
+    FS_MEANS_NUMBER,
+    FS_MEANS_FAMILY,
+    FS_MEANS_PROBE,
+    FS_MEANS_DEVICE_RUNTIME,
+    FS_MEANS_LATE_FUNCTION
+};
 
 static const struct name_mark {
     const char *text;
@@ -59,6 +66,19 @@ bool fs_kernel_is_of_device_runtime(const char *symbol) {
 
 bool fs_kernel_is_probe(const char *symbol) {
     return has_mark(symbol, FS_MEANS_PROBE) || fs_kernel_is_of_device_runtime(symbol);
+}
+
+bool fs_module_calls_late_function(const struct fs_module *module) {
+    FS_AUTO_ARENA struct fs_arena scratch = {0};
+    fs_link_names late = {0};
+    for (const struct name_mark *mark = marks; mark < marks + FS_COUNT(marks); mark++)
+        if (mark->means == FS_MEANS_LATE_FUNCTION)
+            fs_link_names_add(&scratch, &late, fs_span_of(mark->text));
+    FS_EACH(import, module->imports)
+        FS_EACH(name, late)
+            if (*import == *name)
+                return true;
+    return false;
 }
 
 /* The Itanium C++ ABI writes each part of a name as its length and its text. L marks a static. */

@@ -3,6 +3,7 @@
 #define FS_CUDA_KERNEL_NAMES_H
 
 #include "base/buffer.h"
+#include "model/module.h"
 
 /* The architecture that a symbol or a source file's name carries, or 0. */
 int fs_name_carries_sm(const char *name);
@@ -10,6 +11,9 @@ int fs_name_carries_sm(const char *name);
 /* A kernel that a library puts in, and that the program never launches. */
 bool fs_kernel_is_probe(const char *symbol);
 bool fs_kernel_is_of_device_runtime(const char *symbol);
+
+/* Whether it calls a device function that belongs to a feature of recent drivers. */
+bool fs_module_calls_late_function(const struct fs_module *module);
 
 /* The outermost namespace that has a name, or else the kernel's own name. */
 struct fs_span fs_kernel_first_name(const char *symbol);

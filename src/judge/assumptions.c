@@ -8,6 +8,13 @@
 #include "judge/choice.h"
 #include "judge/exemptions.h"
 
+static bool is_for_single_gpus(const struct fs_unit *unit) {
+    FS_EACH(image, unit->images)
+        if (!image->entry.arch.suffix)
+            return false;
+    return true;
+}
+
 struct fs_code_view fs_code_view_of(struct fs_arena *arena, const struct fs_profile *profile,
                                     const struct fs_support *support) {
     struct fs_code_view view = {profile, support,
@@ -17,6 +24,8 @@ struct fs_code_view fs_code_view_of(struct fs_arena *arena, const struct fs_prof
         const struct fs_unit_profile *own = &profile->units[unit->index];
         if (own->is_widest && load->image)
             view.library_has_code[own->library - fs_libraries.items] = true;
+        if (load->matters && !own->library && !is_for_single_gpus(unit))
+            *(load->image ? &view.units_with_code : &view.units_without_code) += 1;
         view.loads_sass_from_data |= unit->role == FS_ROLE_OTHER && load->fate == FS_FATE_LOADS &&
                                      load->image->entry.kind == FS_IMAGE_SASS;
     }
@@ -104,18 +113,19 @@ static bool library_chooses_at_run_time(const struct fs_matter *matter) {
     return may_be_deliberate(matter) && library_can_choose_other_code(matter);
 }
 
-/* What a program's own main reaches is launched. What an export reaches may be guarded outside. */
+/*
+ * What a program's own main reaches is launched. What an export reaches may be guarded outside. The
+ * table's libraries are left to their own assumption, which knows where each one stops.
+ */
 static bool may_be_guarded(const struct fs_matter *matter) {
     const struct fs_route *route = matter->route;
-    return may_be_deliberate(matter) &&
+    return may_be_deliberate(matter) && !unit_profile(matter)->library &&
            (!route || (!route->from_main && matter->profile->file->place->package));
 }
 
 static bool is_built_for_single_gpus(const struct fs_matter *matter) {
-    FS_EACH(image, matter->load->unit->images)
-        if (!image->entry.arch.suffix)
-            return false;
-    return may_be_guarded(matter) && matter->load->fate != FS_FATE_LOADS;
+    return may_be_guarded(matter) && matter->load->fate != FS_FATE_LOADS &&
+           is_for_single_gpus(matter->load->unit);
 }
 
 /* The images must bear the name out: maxwell_update is physics. */
@@ -173,11 +183,24 @@ static bool is_stub_that_a_caller_may_avoid(const struct fs_matter *matter) {
            !matter->gap->real_image;
 }
 
+/* Otherwise it is the file as a whole that is for newer GPUs. */
+static bool most_units_have_code(const struct fs_code_view *view) {
+    return view->units_without_code <= view->units_with_code;
+}
+
 static bool is_for_newer_gpus_in_a_package_that_asks(const struct fs_matter *matter) {
     FS_EACH(image, matter->load->unit->images)
         if (image->entry.arch.sm <= target_sm(matter))
             return false;
-    return may_be_guarded(matter) && matter->view->package_asks_about_gpu;
+    return may_be_guarded(matter) && matter->view->package_asks_about_gpu &&
+           most_units_have_code(matter->view);
+}
+
+/* Such a feature needs the newer driver anyway, so a program that runs on older ones asks first. */
+static bool is_for_newer_drivers(const struct fs_matter *matter) {
+    const struct fs_content *content = fs_image_content(matter->load->image);
+    return lies_in_data(matter) && matter->load->fate == FS_FATE_PTX_TOO_NEW &&
+           fs_module_calls_late_function(&content->module);
 }
 
 static bool is_alternative_not_taken(const struct fs_matter *matter) {
@@ -221,6 +244,8 @@ static const struct fs_exemption assumptions[] = {
                "no image has a body that this GPU could run, and the package may be choosing"),
     ASSUMPTION("for-newer-gpus", GAP, is_for_newer_gpus_in_a_package_that_asks,
                "they are built for newer GPUs, and the package asks about the GPU"),
+    ASSUMPTION("for-newer-drivers", GAP, is_for_newer_drivers,
+               "they serve a feature that this driver lacks"),
     ASSUMPTION("alternative", FILE, is_alternative_not_taken, "another build is used instead"),
     ASSUMPTION("done-without", FILE, is_spared_by_its_users,
                "the library that needs it can do without"),

@@ -213,7 +213,9 @@ static void weigh_gap(const struct fs_case *on, struct weighing *weighing, const
             .rule = gap->gets == FS_GETS_NONE ? FS_RULE_SPECIALISED_UNIT : says.rule,
             .topic = gap->gets == FS_GETS_NONE ? FS_TOPIC_LOAD : says.topic,
             .reason = gap->gets == FS_GETS_NONE ? FS_FATE_NO_IMAGE : says.reason,
-            .names_gpus = true};
+            .names_gpus = true,
+            .demand = says.demand,
+            .driver = says.driver};
     } else if (is_open && is_doubtful_stub(gap, route)) {
         says.severity = FS_SEVERITY_WARNING;
     } else {

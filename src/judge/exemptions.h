@@ -10,6 +10,8 @@ struct fs_code_view {
     const struct fs_support *support;
     bool package_asks_about_gpu;
     bool loads_sass_from_data;
+    size_t units_with_code,
+        units_without_code; /* of its own that are not only for a or f targets */
     bool *library_has_code; /* by row of the table: one of its widest units has an image */
     struct fs_map loading_templates;
     bool has_loading_templates;

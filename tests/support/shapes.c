@@ -57,8 +57,15 @@ void build_with_host(const char *path, const char *flags, const char *units, con
     }
     fs_buffer_add(&text, code);
     scratch_file(".host.c", fs_buffer_span(&text));
-    PREPARE("mkdir -p $(dirname %s); gcc -O1 -fPIC .host.c -o %s %s -Wl,--warn-unresolved-symbols "
-            "2>.log; rm .host.c .unit*",
+    /* The runtime that it links is gone afterwards, as on a machine without CUDA. */
+    scratch_file(
+        ".runtime.c",
+        FS_LITERAL("void __cudaRegisterFatBinary(void) {} void __cudaRegisterFatBinaryEnd(void) {}"
+                   "void __cudaRegisterFunction(void) {} void cudaLaunchKernel(void) {}"
+                   "void cudaDeviceGetAttribute(void) {}"));
+    PREPARE("mkdir -p $(dirname %s); test -e .rt || gcc -shared .runtime.c -o .rt "
+            "-Wl,-soname,libcudart.so.11.0;"
+            "gcc -O1 -fPIC .host.c -o %s %s ./.rt -Wl,--allow-shlib-undefined; rm .host.c .unit*",
             path, path, flags);
 }
 
