@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "support/command.h"
 #include "support/cubin_builder.h"
+#include "support/shapes.h"
 
 TestSuite(kernels, .timeout = 60);
 
@@ -157,7 +158,8 @@ Test(kernels, the_text_has_a_row_for_each_body_of_a_small_program) {
     assert_status(ran, 0);
     assert_contains(ran.out, "app  1 kernel, ");
     assert_contains(ran.out, "7.5 Turing gets code for 0; 1 with no image\n");
-    assert_contains(ran.out, "none  sm_80 stub  sm_90  first_kernel(int*)\n");
+    assert_contains(ran.out, "none  sm_80 stub  sm_90  0x");
+    assert_contains(ran.out, "  first_kernel(int*)\n");
     assert_contains(ran.out, "  empty\n");
 }
 
@@ -199,4 +201,13 @@ Test(kernels, bad_options_are_usage_errors) {
         struct ran ran = shell("fatscan kernels $CASES/bare-80.cubin %s", cases[i]);
         assert_status(ran, 2);
     }
+}
+
+Test(kernels, shows_who_launches_each_kernel_and_what_nothing_launches) {
+    build_with_host("k.so", "-shared", "90:used, 90:idle", "void work(void) { LAUNCH(0); }");
+    const char *json = report("k.so --sort name");
+    cr_expect_str_eq(column(json, "kernels", "never_launched"), "true false");
+    cr_expect_str_eq(text_at(json, "kernels.1.launched_by"), "[\"work\"]");
+    cr_expect_str_eq(text_at(json, "total.never_launched_size"), text_at(json, "kernels.0.size"));
+    assert_contains(shell("fatscan kernels k.so").out, "Launched by nothing: 1 kernel, with ");
 }

@@ -68,7 +68,8 @@ static void choose(const void *context, const struct fs_file *file, const struct
     if (library && is_data && (library->use == FS_USE_TOOL || file->registered_units > 1))
         return;
     /* Without a registration, a unit's kernels are those of all its images. */
-    bool lacks_names = !is_early && !fs_unit_registration(unit) && !(library && is_data);
+    bool lacks_names = !is_early && !fs_unit_registration(unit) &&
+                       !(library && is_data && unit->images.count == 1);
     if (lacks_names && ((!is_data && !library) || has_taken_many_rounds(unit))) {
         fs_choose_all(context, file, unit, wanted);
         return;

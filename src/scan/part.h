@@ -17,14 +17,14 @@ struct fs_part {
 /* A piece of device code that the sweep came upon. */
 struct fs_find {
     struct fs_unit unit;
-    const struct fs_error *fault; /* of a broken container */
-    bool plausible;               /* that container is one even if nothing else says so */
+    const struct fs_error *fault; /* of a broken fatbin */
+    bool plausible;               /* that fatbin is one even if nothing else says so */
     struct fs_part *part;
 };
 typedef FS_ARRAY(struct fs_find *) fs_finds;
 
 /*
- * Finds containers, wrappers, cubins and PTX anywhere in the part, in file order, into `scratch`.
+ * Finds fatbins, wrappers, cubins and PTX anywhere in the part, in file order, into `scratch`.
  * It steps over the tables of `known`, which may be empty.
  */
 bool fs_sweep(struct fs_part *part, const struct fs_layout *known, struct fs_arena *scratch,
