@@ -25,6 +25,17 @@ Test(assumptions, library_material) {
     assert_at(shell(CHECK_JSON "libcufft.so.11 -t 7.5"), "targets.0.verdict", "fails");
 }
 
+Test(assumptions, a_large_librarys_spare_code_needs_no_opening) {
+    const char *units = "80:k";
+    for (int i = 0; i < 40; i++)
+        units = fs_format(&test_arena, "%s, 90:k%d, c80:callback%d", units, i, i);
+    WRITE_HOST("libcufft.so.11", .data = fatbins_of(units));
+    struct ran ran = shell(CHECK_JSON "libcufft.so.11 -t 9.0");
+    assert_at(ran, "targets.0.verdict", "native");
+    assert_at(ran, "files.0.results.0.failing_kernel_count", "0");
+    assert_at(shell(CHECK_JSON "libcufft.so.11 -t 7.5,12.0"), "targets.1.verdict", "jit");
+}
+
 Test(assumptions, stray_ptx) {
     EXPECT("native", "libcublasLt.so.11", "70 80, c70:nop", "-t 8.0 --driver 470");
     EXPECT("native", "libcublasLt.so.11", "80 90, c80:nop", "-t 9.0");
@@ -37,7 +48,7 @@ Test(assumptions, stray_ptx) {
 Test(assumptions, library_chooses) {
     const char *units = "75 80 90, 80, 86, 89, 90, 100";
     EXPECT("native", "libcublas.so.12", units, "-t 9.0");
-    assert_at(shell(CHECK_JSON "libcublas.so.12 -t 9.0"), "findings.0.assumption",
+    assert_at(shell(CHECK_JSON "libcublas.so.12 -t 8.0"), "findings.0.assumption",
               "library-chooses");
     EXPECT("partial", "libcublas.so.12", units, "-t 9.0 --strict");
     EXPECT("partial", "libcublas.so.12", units, "-t 10.0");

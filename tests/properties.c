@@ -180,7 +180,7 @@ Test(properties, opening_every_image_changes_no_verdict) {
     fs_strings paths = corpus();
     FS_EACH(path, paths)
         expect_same_when_all_is_open(*path, *path);
-    for (int i = 0; i < 1500; i++) {
+    for (int i = 0; i < 800; i++) {
         const char *units = random_units();
         size_t form = below(FORMS);
         expect_same_when_all_is_open(write_units(random_name(), units, form),

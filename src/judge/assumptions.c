@@ -15,6 +15,10 @@ static bool is_for_single_gpus(const struct fs_unit *unit) {
     return true;
 }
 
+static bool picks_sass(const struct fs_load *load) {
+    return load->image && load->image->entry.kind == FS_IMAGE_SASS;
+}
+
 struct fs_code_view fs_code_view_of(struct fs_arena *arena, const struct fs_profile *profile,
                                     const struct fs_support *support) {
     struct fs_code_view view = {profile, support,
@@ -26,8 +30,8 @@ struct fs_code_view fs_code_view_of(struct fs_arena *arena, const struct fs_prof
             view.library_has_code[own->library - fs_libraries.items] = true;
         if (load->matters && !own->library && !is_for_single_gpus(unit))
             *(load->image ? &view.units_with_code : &view.units_without_code) += 1;
-        view.loads_sass_from_data |= unit->role == FS_ROLE_OTHER && load->fate == FS_FATE_LOADS &&
-                                     load->image->entry.kind == FS_IMAGE_SASS;
+        view.loads_sass_from_data |=
+            unit->role == FS_ROLE_OTHER && picks_sass(load) && load->matters;
     }
     return view;
 }
@@ -58,16 +62,16 @@ static bool is_material_of_a_library(const struct fs_matter *matter) {
     const struct fs_load *load = matter->load;
     if (!lies_in_data(matter) || !unit_profile(matter)->library)
         return false;
-    bool is_spare_ptx = load->image && load->image->entry.kind == FS_IMAGE_PTX &&
-                        matter->view->loads_sass_from_data;
-    return matter->profile->registered_units > 1 || load->unit->bare || is_spare_ptx;
+    bool is_spare = !picks_sass(load) && matter->view->loads_sass_from_data;
+    return matter->profile->registered_units > 1 || load->unit->bare || is_spare;
 }
 
 /* A unit as wide as any in its library shows where the library itself stops. */
 static bool library_can_choose_other_code(const struct fs_matter *matter) {
     const struct fs_unit_profile *own = unit_profile(matter);
-    return own->library && matter->view->library_has_code[own->library - fs_libraries.items] &&
-           (!own->is_widest || lies_in_data(matter));
+    if (!own->library || lies_in_data(matter))
+        return own->library;
+    return matter->view->library_has_code[own->library - fs_libraries.items] && !own->is_widest;
 }
 
 static bool has_only_empty_kernels(const struct fs_content *content) {

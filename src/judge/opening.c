@@ -10,6 +10,9 @@
 #include "judge/support.h"
 #include "judge/symbols.h"
 
+/* From this size on, a table library's code that its assumptions set aside is left closed. */
+enum { UNITS_WORTH_SPARING = 64, MOST_UNITS_SEARCHED = 4096 };
+
 /* Stubs are excused in the table's libraries, as long as the image has some real kernel. */
 static void choose_for_stubs(const struct fs_library *library, const struct fs_site *site,
                              const struct fs_load *load, bool *wanted) {
@@ -54,6 +57,19 @@ static bool has_sass_in_data(const struct fs_file *file, const struct fs_target 
     return false;
 }
 
+/* The driver never looks at the inputs of a link that has an image for the GPU. */
+static bool is_linked_for_all(const struct fs_request *request, const struct fs_file *file,
+                              const struct fs_unit *input) {
+    if (file->units.count > MOST_UNITS_SEARCHED || !fs_file_has_link(file))
+        return false;
+    FS_EACH(target, request->targets)
+        FS_EACH(unit, file->units)
+            if ((unit == input || unit->role == FS_ROLE_LINK) &&
+                !fs_pick(unit, target->sm, &target->driver, false))
+                return false;
+    return true;
+}
+
 static bool has_registered_variables(const struct fs_unit *unit) {
     return fs_unit_registration(unit) && unit->registration->variables.count;
 }
@@ -67,9 +83,11 @@ static void choose(const void *context, const struct fs_file *file, const struct
     bool is_data = unit->role == FS_ROLE_OTHER;
     if (library && is_data && (library->use == FS_USE_TOOL || file->registered_units > 1))
         return;
+    bool is_sparing = library && file->units.count >= UNITS_WORTH_SPARING;
+    if (is_sparing && unit->role == FS_ROLE_RELOCATABLE && is_linked_for_all(request, file, unit))
+        return;
     /* Without a registration, a unit's kernels are those of all its images. */
-    bool lacks_names = !is_early && !fs_unit_registration(unit) &&
-                       !(library && is_data && unit->images.count == 1);
+    bool lacks_names = !is_early && !fs_unit_registration(unit) && !(is_sparing && is_data);
     if (lacks_names && ((!is_data && !library) || has_taken_many_rounds(unit))) {
         fs_choose_all(context, file, unit, wanted);
         return;
@@ -86,7 +104,7 @@ static void choose(const void *context, const struct fs_file *file, const struct
         if (!load.image && !library && has_registered_variables(unit) && fs_reference_image(unit))
             wanted[fs_reference_image(unit) - unit->images.items] = true;
         if (!load.image || (library && is_data && load.image->entry.kind == FS_IMAGE_PTX &&
-                            (is_early || has_sass_in_data(file, target))))
+                            (is_early || (is_sparing && has_sass_in_data(file, target)))))
             continue;
         wanted[load.image - unit->images.items] = true;
         if (!is_early && unit->images.count > 1)

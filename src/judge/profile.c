@@ -49,11 +49,10 @@ static int width_of(const struct fs_unit *unit) {
     return __builtin_popcountll(fs_unit_sass_majors(unit));
 }
 
-/* Beside registered units, a library's code in data sections says nothing of its reach. */
+/* A library's code in data sections is a choice among many, and says nothing of its reach. */
 static bool shows_reach(const struct fs_profile *profile, const struct fs_unit *unit) {
     const struct fs_unit_profile *own = &profile->units[unit->index];
-    return own->library && fs_unit_matters(unit) &&
-           (unit->role != FS_ROLE_OTHER || profile->registered_units <= 1);
+    return own->library && fs_unit_matters(unit) && unit->role != FS_ROLE_OTHER;
 }
 
 static void find_widest_units(struct fs_profile *profile) {
