@@ -4,7 +4,7 @@
  */
 #include "launch/walk.h"
 
-enum { WORD = 8, INT = 4, NEAR_QUESTION = 5, STUDY_STEPS = 20000 };
+enum { WORD = 8, INT = 4, NEAR_QUESTION = 5, STUDIES = 10 };
 enum { OBJECT_REACH = 16384, MOST_USERS = 64, FIRST_TELLING_OFFSET = 256 };
 
 static uint64_t field_key(struct fs_value address, unsigned size) {
@@ -29,12 +29,21 @@ static void study(struct fs_walk *walk, uint32_t node) {
     walk->cache.is_studying = true;
     walk->tested = false;
     fs_index_deinit(&walk->cache.read);
-    if (fs_run_entry(walk, node, FS_ALL_WORLDS, STUDY_STEPS) && walk->tested)
-        walk->marks[node].flags |= FS_TESTS;
+    if (fs_run_entry(walk, node, FS_ALL_WORLDS, walk->budget.study / STUDIES))
+        walk->marks[node].flags |= walk->tested ? FS_WHOLLY_STUDIED | FS_TESTS : FS_WHOLLY_STUDIED;
     walk->cache.is_studying = false;
     walk->cache.steps += walk->steps - first_step;
     walk->tested = tested;
     walk->is_blind = is_blind;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): a study starts no other.
+bool fs_cache_has_statics(struct fs_walk *walk) {
+    uint32_t node = walk->frame->node;
+    if (fs_leads(walk, node) || fs_node_count(walk->graph) < FS_SMALL_PROGRAM_NODES)
+        return false;
+    study(walk, node);
+    return walk->marks[node].flags & FS_WHOLLY_STUDIED;
 }
 
 static bool holds(const struct fs_state *memory, struct fs_value address, unsigned size) {

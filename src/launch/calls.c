@@ -71,7 +71,8 @@ static void survey_value(struct survey *survey, struct fs_value value, unsigned 
     if (value.base == FS_BASE_SET || depth > POINTER_DEPTH)
         return;
     int64_t start = fs_signed(value.number, 6);
-    int64_t extent = depth || fs_is_number(value) ? SMALL_OBJECT : LARGE_OBJECT;
+    int64_t extent =
+        (depth && !(value.marks & FS_FRESH)) || fs_is_number(value) ? SMALL_OBJECT : LARGE_OBJECT;
     for (size_t i = fs_cell_index(state, value.base, start);
          i < state->cell_count && state->cells[i].base == value.base &&
          state->cells[i].offset < start + extent && survey->cells < FS_MOST_CELLS;
@@ -79,9 +80,8 @@ static void survey_value(struct survey *survey, struct fs_value value, unsigned 
         const struct fs_cell *cell = &state->cells[i];
         bool is_close = cell->offset < start + SMALL_OBJECT || value.base != FS_BASE_STACK;
         survey->cells++;
-        if (is_close || !survey->escapes)
-            survey_value(survey, cell->value, is_close ? depth + 1 : POINTER_DEPTH + 1,
-                         is_near && is_close);
+        survey_value(survey, cell->value, is_close ? depth + 1 : POINTER_DEPTH + 1,
+                     is_near && is_close);
         if (survey->changed)
             overwrite(survey, &survey->changed->cells[i], cell->offset <= start && !depth);
     }
@@ -188,17 +188,32 @@ static void leave(struct fs_walk *walk, struct fs_state *state, const struct fs_
         state->tests = (state->tests & ~own_test) | own_test >> 1;
 }
 
-static bool is_known_to_users(const struct fs_walk *walk, uint32_t node) {
+/* Users know an export best, and then any function but the templates that adapt one to a caller. */
+static int familiarity(struct fs_walk *walk, uint32_t node) {
+    static const char *const adapters[] = {"_ZN3c104impl", "_ZN8pybind11", "_ZZN8pybind11", "_ZNSt",
+                                           "_ZN5torch6"};
+    enum { UNKNOWN = 1, OWN, EXPORT };
+    uint8_t *known = &walk->marks[node].familiarity;
+    if (*known)
+        return *known;
     const struct fs_symbol *symbol =
         fs_symbol_at(walk->graph->program, fs_node(walk->graph, node)->address);
-    return symbol && symbol->exported && !symbol->weak;
+    struct fs_span name = fs_code_name(walk->graph->code, symbol);
+    *known = !symbol ? UNKNOWN : symbol->exported && !symbol->weak ? EXPORT : OWN;
+    for (size_t i = 0; i < FS_COUNT(adapters); i++)
+        *known = fs_span_starts(name, fs_span_of(adapters[i])) ? UNKNOWN : *known;
+    *known = fs_span_has(name, FS_LITERAL("__device_stub_")) ? UNKNOWN : *known;
+    return *known;
 }
 
-static uint32_t entry_for(const struct fs_walk *walk, uint32_t node) {
-    uint32_t entry = walk->frame->entry;
-    bool is_better = !walk->pursuit->is_program && fs_leads(walk, node) &&
-                     !is_known_to_users(walk, entry) && is_known_to_users(walk, node);
-    return is_better ? node : entry;
+static uint32_t better_entry(struct fs_walk *walk, uint32_t outer, uint32_t inner) {
+    return !walk->pursuit->is_program && familiarity(walk, inner) > familiarity(walk, outer)
+               ? inner
+               : outer;
+}
+
+static uint32_t entry_for(struct fs_walk *walk, uint32_t node) {
+    return fs_leads(walk, node) ? better_entry(walk, walk->frame->entry, node) : walk->frame->entry;
 }
 
 /* Leaves `before` as it is. False if the function had to be given up. */
@@ -253,9 +268,7 @@ static bool repeat_outcome(struct fs_walk *walk, struct fs_state *state, uint64_
     struct fs_outcome_of_call outcome = walk->outcomes.items[number - 1];
     for (size_t i = outcome.first_arrival; i < outcome.last_arrival; i++) {
         struct fs_arrival arrival = walk->arrivals.items[i];
-        bool has_own_entry =
-            is_known_to_users(walk, arrival.entry) && !is_known_to_users(walk, entry);
-        arrival.entry = has_own_entry ? arrival.entry : entry;
+        arrival.entry = better_entry(walk, entry, arrival.entry);
         fs_name_entry(walk, arrival);
     }
     if (outcome.tests)
@@ -313,7 +326,7 @@ static uint64_t steps_worth(struct fs_walk *walk, uint32_t node, const struct su
     struct fs_extent function = fs_function_at(walk->graph->program, callee->address);
     bool is_small_program = fs_node_count(walk->graph) < FS_SMALL_PROGRAM_NODES;
     if (callee->ask_distance && callee->ask_distance <= NEAR_QUESTION)
-        return is_small_program ? STEPS_FOR_ASKER : STEPS_FOR_ASKER / 8;
+        return is_small_program || walk->cache.is_studying ? STEPS_FOR_ASKER : STEPS_FOR_ASKER / 8;
     if (!is_small_program && walk->marks[node].idle_visits >= MOST_IDLE_VISITS &&
         !(survey->near_marks & FS_FROM_GPU))
         return 0;

@@ -247,6 +247,8 @@ void fs_call_known(struct fs_walk *walk, struct fs_state *state, enum fs_call ca
         return;
     } else if (call <= FS_CALL_FILL) {
         result = handle_memory(walk, state, call, arguments);
+    } else if (call == FS_CALL_GUARD && fs_cache_has_statics(walk)) {
+        result = fs_known(0, 0);
     } else if (call == FS_CALL_THREAD_STORAGE) {
         enum { ROOM_FOR_VARIABLE = 16 };
         result = (struct fs_value){arguments[0].number << ROOM_FOR_VARIABLE, FS_BASE_THREAD, 0, 0};

@@ -234,6 +234,7 @@ static void read_section(struct reader *reader, struct fs_span header) {
     struct fs_span name = fs_span_string(
         bytes_at(reader, reader->names_offset + FIELD(header, Elf64_Shdr, sh_name), 32), 0);
     segment.binds = fs_span_starts(name, FS_LITERAL(".got"));
+    segment.holds_thunks = fs_span_starts(name, FS_LITERAL(".plt"));
     segment.holds_fatbins = fs_span_has(name, FS_LITERAL("fatbin"));
     segment.writable =
         (flags & SHF_WRITE) && !segment.binds &&

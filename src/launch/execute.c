@@ -84,7 +84,8 @@ static struct fs_value made_of(struct fs_interpreter *interpreter, const struct 
 static struct fs_flags flags_of(enum fs_opcode code, struct fs_value a, struct fs_value b,
                                 uint8_t size) {
     if (code == FS_OP_TEST && fs_same_value(a, b))
-        return (struct fs_flags){a, fs_known(0, 0), FS_OP_COMPARE, size};
+        return (struct fs_flags){fs_marked(a, b.marks & FS_INHERITED), fs_known(0, 0),
+                                 FS_OP_COMPARE, size};
     return (struct fs_flags){a, b, (uint8_t)code, size};
 }
 
@@ -136,6 +137,12 @@ static struct fs_value choose(struct fs_interpreter *interpreter, const struct f
     return fs_marked(outcome.can_hold ? a : b, outcome.marks);
 }
 
+static bool clears_register(const struct fs_operation *operation) {
+    return (operation->code == FS_OP_XOR || operation->code == FS_OP_SUBTRACT) &&
+           operation->a.kind == FS_OPERAND_REGISTER && operation->b.kind == FS_OPERAND_REGISTER &&
+           operation->a.base == operation->b.base;
+}
+
 void fs_execute(struct fs_interpreter *interpreter, struct fs_state *state,
                 const struct fs_operation *operation) {
     const struct fs_operand *to = &operation->to;
@@ -172,7 +179,9 @@ void fs_execute(struct fs_interpreter *interpreter, struct fs_state *state,
         fs_fill_memory(interpreter, state, fs_read(interpreter, state, to), a, b);
         return;
     default:
-        a = compute(interpreter, state, operation->code, a, b, to->size);
+        a = clears_register(operation)
+                ? fs_known(0, 0)
+                : compute(interpreter, state, operation->code, a, b, to->size);
     }
     write(interpreter, state, to, a);
 }

@@ -1,7 +1,7 @@
 #include "launch/graph.h"
 
 enum { MOST_EDGES = 16 << 20, MOST_NODES = 6 << 20, MOST_CHECKED_INSTRUCTIONS = 8 << 20 };
-enum { TABLE_REACH = 4096, LARGEST_THUNK = 16, LONGEST_CALL = 5 };
+enum { TABLE_REACH = 4096, LARGEST_THUNK = 16, LONGEST_CALL = 5, WIDEST_LOAD = 32 };
 #define MOST_CODE_BYTES ((uint64_t)1 << 30)
 
 struct builder {
@@ -92,7 +92,7 @@ static uint32_t called_node(struct builder *builder, uint64_t target, struct fs_
     struct fs_graph *graph = builder->graph;
     uint32_t node = fs_node_at(graph, target);
     bool may_be_thunk = node ? node + 1 >= fs_node_count(graph) ||
-                                   fs_segment_at(graph->program, target)->address == target ||
+                                   fs_segment_at(graph->program, target)->holds_thunks ||
                                    fs_node(graph, node + 1)->address - target <= LARGEST_THUNK ||
                                    fs_node(graph, node + 1)->kind != FS_NODE_FUNCTION
                              : target % 8 == 0;
@@ -114,10 +114,9 @@ static void add_reference(void *context, struct fs_reference reference) {
     uint32_t to = 0;
     if (!segment || (!transfers && is_registering(builder, reference.site)))
         return;
-    uint64_t bound = segment->writable || (segment->executable && !segment->binds)
-                         ? 0
-                         : fs_pointer_at(graph->program, reference.target);
-    if (bound && (reference.kind != FS_REFERENCE_ADDRESS || segment->binds)) {
+    bool is_bound = segment->binds || (transfers && !segment->writable && !segment->executable);
+    uint64_t bound = is_bound ? fs_pointer_at(graph->program, reference.target) : 0;
+    if (bound) {
         to = pointed_node(builder, bound);
         edge.kind = transfers ? FS_REFERENCE_CALL : FS_REFERENCE_ADDRESS;
     } else if (segment->executable) {
@@ -127,6 +126,7 @@ static void add_reference(void *context, struct fs_reference reference) {
             return;
     } else if (!transfers || fs_pointer_at(graph->program, reference.target)) {
         to = data_node(builder, segment, reference.target, reference.kind == FS_REFERENCE_ADDRESS);
+        fs_node(graph, to)->is_read |= reference.kind == FS_REFERENCE_READ;
         fs_node(graph, to)->is_indexed |= reference.is_indexed;
         fs_node(graph, to)->is_written |= reference.kind == FS_REFERENCE_WRITE;
     }
@@ -145,8 +145,8 @@ static void search_code(struct builder *builder) {
         total += segment->executable ? segment->stored : 0;
         builder->is_too_large |= total > MOST_CODE_BYTES;
         uint64_t at = segment->address;
-        while (segment->executable && at - segment->address < segment->stored &&
-               !builder->is_too_large) {
+        while (segment->executable && !segment->holds_thunks &&
+               at - segment->address < segment->stored && !builder->is_too_large) {
             builder->function = fs_function_at(program, at);
             if (builder->function.end <= at)
                 break;
@@ -199,9 +199,12 @@ static void add_pointers(struct builder *builder) {
     FS_EACH(pointer, program->pointers) {
         const struct fs_segment *segment = fs_segment_at(program, pointer->address);
         uint32_t to = segment && !segment->binds ? pointed_node(builder, pointer->target) : 0;
-        struct fs_edge edge = {.from = fs_node_at(graph, pointer->address),
-                               .kind = FS_REFERENCE_ADDRESS};
-        add_edge(builder, to, edge);
+        /* A vector load reads the next pointers too. */
+        for (uint64_t back = 0; to && back < WIDEST_LOAD; back += sizeof pointer->address) {
+            uint32_t from = fs_node_at(graph, pointer->address - back);
+            if (!back || fs_node(graph, from)->is_read)
+                add_edge(builder, to, (struct fs_edge){.from = from, .kind = FS_REFERENCE_ADDRESS});
+        }
         if (to)
             add_holders(builder, pointer->address, to);
     }

@@ -18,7 +18,7 @@ struct fs_node {
     uint8_t registrar_distance;
     bool is_named : 1;
     bool is_anchor : 1; /* data whose address is taken, so that an object may begin here */
-    bool is_written : 1, is_indexed : 1;
+    bool is_read : 1, is_written : 1, is_indexed : 1;
     bool is_kernel : 1, names_kernel : 1;
     bool is_examined : 1, never_returns : 1;
 };

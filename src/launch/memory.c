@@ -84,7 +84,8 @@ static struct fs_cell slice(struct fs_interpreter *interpreter, struct fs_cell c
     return (struct fs_cell){cell.base, size, start, fs_narrow(&interpreter->sets, value, size)};
 }
 
-static struct fs_value load_unwritten(struct fs_interpreter *interpreter, struct fs_value address,
+static struct fs_value load_unwritten(struct fs_interpreter *interpreter,
+                                      const struct fs_state *state, struct fs_value address,
                                       unsigned size) {
     struct fs_value value = fs_unknown(fs_name_of(address), 0);
     const struct fs_segment *segment =
@@ -93,6 +94,12 @@ static struct fs_value load_unwritten(struct fs_interpreter *interpreter, struct
     if (segment && !segment->writable && size <= WORD &&
         fs_code_word(interpreter->code, address.number, size, &word))
         return fs_known(word, 0);
+    for (unsigned at = 0;
+         segment && size > WORD && at < FS_MIN(size, LONGEST_COPY_BY_WORDS) && interpreter->on_loss;
+         at += WORD)
+        interpreter->on_loss(
+            interpreter->context, state,
+            fs_known(fs_pointer_at(interpreter->code->program, address.number + at), 0));
     if (address.base == FS_BASE_THREAD && !address.number)
         return address;
     if (address.base != FS_BASE_STACK && interpreter->recall)
@@ -133,7 +140,7 @@ static struct fs_value load_exactly(struct fs_interpreter *interpreter,
     size_t index = fs_cell_index(state, address.base, start);
     const struct fs_cell *cell = cell_before(state, index, address.base, start + size);
     if (!cell)
-        return load_unwritten(interpreter, address, size);
+        return load_unwritten(interpreter, state, address, size);
     if (cell->offset == start && cell->size == size)
         return cell->value;
     if (cell->offset <= start && cell->offset + cell->size >= start + size)
@@ -303,6 +310,8 @@ void fs_copy_memory(struct fs_interpreter *interpreter, struct fs_state *state, 
          at += WORD)
         fs_store(interpreter, state, fs_offset_by(to, at), WORD,
                  fs_load(interpreter, state, fs_offset_by(from, at), WORD));
+    if (interpreter->on_loss && size.number > LONGEST_COPY_BY_WORDS && fs_is_number(from))
+        interpreter->on_loss(interpreter->context, state, from);
     for (int64_t at = MAJOR_IN_PROPERTIES;
          at <= MAJOR_IN_PROPERTIES + HALF && at + HALF <= (int64_t)size.number; at += HALF)
         fs_store(interpreter, state, fs_offset_by(to, at), HALF,

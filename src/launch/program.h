@@ -20,6 +20,7 @@ struct fs_segment {
     bool executable;         /* so narrow that it holds little but code, where the format tells */
     bool writable;           /* after relocation */
     bool binds;              /* a GOT or an import address table: only the loader writes here */
+    bool holds_thunks;       /* a PLT: its jumps are those of its callers */
     bool holds_fatbins;      /* so nothing else need be sought here */
 };
 

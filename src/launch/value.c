@@ -120,7 +120,7 @@ struct fs_value fs_compute(struct fs_sets *sets, enum fs_opcode code, struct fs_
                            struct fs_value b, unsigned size) {
     size_t pairs = fs_number_count(a) * fs_number_count(b);
     bool are_listed = fs_is_listed(a) && fs_is_listed(b);
-    if (fs_same_value(a, b) && (code == FS_OP_XOR || code == FS_OP_SUBTRACT) &&
+    if (fs_same_value(a, b) && !fs_is_number(a) && (code == FS_OP_XOR || code == FS_OP_SUBTRACT) &&
         !((a.marks | b.marks) & FS_ANY_ELEMENT))
         return fs_known(0, 0);
     if (pairs && pairs <= FS_LARGEST_SET && (are_listed || code == FS_OP_ADD))

@@ -428,9 +428,13 @@ bool fs_run_entry(struct fs_walk *walk, uint32_t node, uint64_t worlds, uint64_t
     fs_run(walk, &frame, state, address);
     for (size_t i = 0; i < 2 && !walk->pursuit->is_program; i++) {
         const struct fs_state *last = frame.exits.returned[i];
-        if (last)
-            fs_lose(walk, last, last->registers[walk->graph->program->convention->results[0]],
-                    FS_INTO_MEMORY);
+        if (!last)
+            continue;
+        fs_lose(walk, last, last->registers[walk->graph->program->convention->results[0]],
+                FS_INTO_MEMORY);
+        for (size_t k = 0; k < last->cell_count; k++)
+            if (last->cells[k].base != FS_BASE_STACK && last->cells[k].value.base <= FS_BASE_SET)
+                fs_lose(walk, last, last->cells[k].value, FS_INTO_MEMORY);
     }
     fs_exits_destroy(walk, &frame.exits);
     walk->interpreter.name = name;

@@ -25,6 +25,7 @@ struct fs_mark {
     uint32_t goal;       /* from 1 */
     uint32_t last_child; /* of the nodes that it leads to */
     uint16_t flags;
+    uint8_t familiarity; /* to the library's users; 0 until it is needed */
     uint8_t idle_visits; /* in a row, in which following it told nothing */
     uint8_t queued;      /* as an entry: 1 as an unsure one, 2 as a sure one */
 };
@@ -39,6 +40,7 @@ enum {
     FS_COSTLY = 1 << 6,  /* following it took too long once */
     FS_WANTED = 1 << 7,  /* it leads to a goal that is not reached yet */
     FS_CLOSED = 1 << 8,  /* it comes to no goal, whatever its arguments */
+    FS_WHOLLY_STUDIED = 1 << 10,
     FS_SETTLED = 1 << 9, /* some path has come to each goal beneath it */
 };
 
@@ -153,6 +155,8 @@ enum { FS_MAJOR_OFFSET = 360, FS_MINOR_OFFSET = 364 };
 
 /* cache.c */
 void fs_cache_start(struct fs_walk *walk);
+/* Whether the cache stands in for the initialisers of the current function's statics. */
+bool fs_cache_has_statics(struct fs_walk *walk);
 void fs_cache_deinit(struct fs_walk *walk);
 bool fs_cache_recall(void *context, struct fs_value address, unsigned size, struct fs_value *value);
 void fs_cache_note_store(struct fs_walk *walk, const struct fs_state *state,

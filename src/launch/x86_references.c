@@ -45,10 +45,11 @@ static void report_operand(const struct fs_reference_search *search, size_t at) 
     } else if (opcode == 0x80 || opcode == 0x81 || opcode == 0x83) {
         report(search, at, target + (opcode == 0x81 ? DISTANCE : 1),
                extension == COMPARE ? FS_REFERENCE_READ : FS_REFERENCE_WRITE);
-    } else if ((opcode >= 0x86 && opcode <= 0x89) || (opcode < 0x38 && (opcode & 6) == 0)) {
+    } else if ((opcode >= 0x86 && opcode <= 0x89) || opcode == 0x7f || opcode == 0xd6 ||
+               (opcode < 0x38 && (opcode & 6) == 0 && opcode != 0x10 && opcode != 0x28)) {
         report(search, at, target, FS_REFERENCE_WRITE);
     } else if (opcode == 0x8a || opcode == 0x8b || opcode == 0xff || opcode == 0x63 ||
-               opcode < 0x40) {
+               opcode == 0x6f || opcode == 0x7e || opcode < 0x40) {
         report(search, at, target, FS_REFERENCE_READ);
     }
 }
