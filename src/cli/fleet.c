@@ -65,7 +65,7 @@ static bool resolve(struct fs_fleet_reader *reader, const struct fs_fields *fiel
                     fs_targets *targets) {
     struct fs_fleet *fleet = reader->fleet;
     const char *driver = fleet->driver;
-    const char *name = fs_cell_is_missing(fields->name) ? "" : fields->name;
+    const char *name = !fields->name || fs_cell_is_missing(fields->name) ? "" : fields->name;
     int sm = capability_in(&reader->scratch, fields->capability);
     if (!sm && !*name)
         return FS_FAIL(reader->error, FS_CAUSE_USAGE, "the row has no GPU name or capability");

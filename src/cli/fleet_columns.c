@@ -78,7 +78,7 @@ static bool hides_no_driver(struct fs_name_cache *cache, const struct fs_header 
 
 /* A branch beside its full version is the same driver. */
 static bool take_driver(const char **driver, const char *cell, struct fs_error *error) {
-    if (fs_cell_is_missing(*driver) || strncmp(cell, *driver, strlen(*driver)) == 0)
+    if (!*driver || fs_cell_is_missing(*driver) || strncmp(cell, *driver, strlen(*driver)) == 0)
         *driver = cell;
     return fs_cell_is_missing(cell) || strncmp(cell, *driver, strlen(cell)) == 0 ||
            FS_FAIL(error, FS_CAUSE_USAGE,

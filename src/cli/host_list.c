@@ -46,6 +46,7 @@ static bool holds_ranges(struct fs_span text) {
 }
 
 /* Each level adds a digit to the name, so the limit on a name bounds the depth. */
+// NOLINTNEXTLINE(misc-no-recursion)
 static bool expand(const struct expansion *expansion, const char *start, struct fs_span rest) {
     struct fs_span after = rest;
     struct fs_span plain = fs_take_until(&after, "[");
