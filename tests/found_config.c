@@ -33,3 +33,12 @@ Test(found_config, a_link_that_leads_nowhere_is_an_error) {
     assert_status(ran, 2);
     assert_contains(ran.err, ".fatscan.yaml: it is a link that leads nowhere");
 }
+
+Test(found_config, the_files_that_it_excludes_are_named) {
+    struct ran ran =
+        shell("mkdir d; cp $CASES/bare-90.cubin d; cp $CASES/bare-80.cubin d/hidden.cubin;"
+              "echo 'exclude: hid*' >.fatscan.yaml; fatscan d -t H100 -f json");
+    cr_assert_str_eq(text_at(ran.out, "left_out"), "[\"d/hidden.cubin\"]");
+    cr_assert_str_eq(text_at(shell("fatscan d -t H100 --exclude 'hid*' -f json").out, "left_out"),
+                     "[]");
+}

@@ -21,10 +21,10 @@ static const char *in_scratch(const char *name) {
     return fs_format(&test_arena, "%s/%s", scratch_folder(), name);
 }
 
-/* NULL if the step left no such file. */
+/* Empty if the step left no such file. */
 static const char *left_by(unsigned step, const char *ending) {
     const char *path = in_scratch(fs_format(&test_arena, "steps/%u.%s", step, ending));
-    return access(path, F_OK) == 0 ? (const char *)file_bytes(path).data : NULL;
+    return access(path, F_OK) == 0 ? (const char *)file_bytes(path).data : "";
 }
 
 /* At each step in turn. Either the run is as it would have been, or it names the cause. */
@@ -36,15 +36,15 @@ static void suffer(struct mishap mishap, const char *arguments) {
                         "fatscan %s --report json=report",
                         mishap.kind, arguments),
                   0);
-    cr_assert(left_by(2, "status"), "%s never struck %s", mishap.kind, arguments);
+    cr_assert(*left_by(2, "status"), "%s never struck %s", mishap.kind, arguments);
     glob_t found;
     cr_assert_eq(glob(in_scratch("{.,steps/*.dir}/.fatscan-*"), GLOB_BRACE, NULL, &found),
                  GLOB_NOMATCH, "%s left a temporary file", arguments);
 
-    for (unsigned step = 1; left_by(step, "status"); step++) {
+    for (unsigned step = 1; *left_by(step, "status"); step++) {
         struct ran ran = {(int)strtol(left_by(step, "status"), NULL, 10), left_by(step, "out"),
                           left_by(step, "err")};
-        const char *report = left_by(step, "report") ?: "";
+        const char *report = left_by(step, "report");
         bool is_usual = ran.status == usual.status && strcmp(report, usual_report) == 0 &&
                         strcmp(ran.out, usual.out) == 0;
         bool is_refusal = (ran.status == 3 || (ran.status == 1 && usual.status == 1)) &&
