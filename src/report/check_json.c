@@ -1,7 +1,9 @@
 /* schema/check.schema.json describes this. */
 #include "base/demangle.h"
 #include "base/text.h"
+#include "model/symbols.h"
 #include "report/check.h"
+#include "report/check_kernels.h"
 #include "report/ignores.h"
 #include "report/json.h"
 #include "report/phrases.h"
@@ -105,8 +107,19 @@ static const size_t *write_packages(struct fs_page *page, const struct fs_report
     return positions;
 }
 
-static json_t *file_json(struct fs_arena *arena, const struct fs_report *report,
+static json_t *system_json(const struct fs_file *file) {
+    static const char *const keys[FS_FLOOR_COUNT] = {"glibc", "glibcxx", "cxxabi"};
+    json_t *system = json_object();
+    for (size_t i = 0; i < FS_FLOOR_COUNT; i++) {
+        const char *floor = file->symbols ? file->symbols->floors[i] : NULL;
+        json_object_set_new(system, keys[i], fs_json_text(floor ? strchr(floor, '_') + 1 : NULL));
+    }
+    return system;
+}
+
+static json_t *file_json(struct fs_page *page, const struct fs_report *report,
                          const struct fs_file_report *described, const size_t *package_positions) {
+    struct fs_arena *arena = page->arena;
     const struct fs_file *file = described->file;
     json_t *results = json_array();
     for (size_t i = 0; i < report->targets.count; i++)
@@ -117,7 +130,7 @@ static json_t *file_json(struct fs_arena *arena, const struct fs_report *report,
             ? json_integer(
                   (json_int_t)package_positions[described->package - report->packages.items])
             : json_null();
-    return json_pack(
+    json_t *object = json_pack(
         "{so so ss so so sb so so so so so sI so so}", "path", fs_json_text(file->place->path),
         "package", package, "kind", fs_file_kind_name(file->host.kind), "host",
         fs_json_text(file->host.machine ? fs_machine_name(file->host.machine) : NULL), "runtime",
@@ -128,6 +141,9 @@ static json_t *file_json(struct fs_arena *arena, const struct fs_report *report,
         fs_json_texts(fs_share_labels(arena, described, FS_IMAGE_PTX)), "lto",
         fs_json_texts(fs_share_labels(arena, described, FS_IMAGE_LTO)), "units",
         (json_int_t)described->unit_count, "code", shares_json(described), "results", results);
+    json_object_set_new(object, "system", system_json(file));
+    fs_add_kernel_support(page, report, described, object);
+    return object;
 }
 
 static json_t *units_json(const struct fs_finding *finding, size_t most) {
@@ -210,10 +226,27 @@ static json_t *finding_json(const struct fs_page *page, const struct fs_report *
         entry_json(finding->ignored_by));
 }
 
+static json_t *options_json(const struct fs_request *request) {
+    json_t *fail_on = json_pack("[s]", "error");
+    if (request->fails_on_warning)
+        json_array_append_new(fail_on, json_string("warning"));
+    if (request->fails_on_jit)
+        json_array_append_new(fail_on, json_string("jit"));
+    return json_pack("{sb sb sb so so so so so so}", "strict", request->strict, "allow_empty",
+                     request->allow_empty, "no_deps", request->no_deps, "excludes",
+                     fs_json_texts(request->excludes), "lib_paths",
+                     fs_json_texts(request->library_paths), "platform",
+                     fs_json_text(request->platform), "toolkit",
+                     fs_json_version(request->toolkit ? request->toolkit->version : 0), "host",
+                     fs_json_text(request->machine ? fs_machine_name(request->machine) : NULL),
+                     "fail_on", fail_on);
+}
+
 void fs_check_json_fields(struct fs_page *page, const struct fs_report *report) {
     fs_json_field(page, "outcome", json_string(fs_outcome_name(report->outcome)));
     fs_json_field(page, "survey", json_boolean(report->request->survey));
     fs_json_field(page, "config", fs_json_text(report->request->config));
+    fs_json_field(page, "options", options_json(report->request));
     fs_json_begin_array(page, "targets");
     FS_EACH(target, report->targets)
         fs_json_item(page, target_json(target));
@@ -222,7 +255,7 @@ void fs_check_json_fields(struct fs_page *page, const struct fs_report *report) 
     fs_json_begin_array(page, "files");
     FS_EACH(file, report->files)
         if (fs_file_is_reported(file))
-            fs_json_item(page, file_json(page->arena, report, file, package_positions));
+            fs_json_item(page, file_json(page, report, file, package_positions));
     fs_json_end_array(page);
     fs_json_field(page, "left_out", fs_json_texts(report->inventory.left_out));
     fs_json_begin_array(page, "findings");
