@@ -117,6 +117,8 @@ static void read_sections(struct linker *linker, struct object *object, struct f
     enum { LONGEST_SECTION_NAME = 16 };
     FS_AUTO_ARENA struct fs_arena scratch = {0};
     struct fs_span rows = read_table(linker, &scratch, &object->source, table.offset, table.size);
+    if (!rows.data)
+        return;
     uint64_t names_number = FIELD(head, Elf64_Ehdr, e_shstrndx);
     if (names_number == SHN_XINDEX)
         names_number = FIELD(rows, Elf64_Shdr, sh_link);
