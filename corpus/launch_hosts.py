@@ -97,8 +97,10 @@ def adapted(case: Case, host: str) -> Case | None:
     if host in ("clang", "windows"):
         launch = "chevrons" if case.launch == "config" else case.launch
         return None if "<cuda.h>" in text else replace(case, layout="apart", launch=launch)
-    # A library's user may call any global function, also one that the program never does.
-    return None if "archive" in host and case.way == "never-called" else case
+    if "archive" not in host:
+        return case
+    # A library's user may call a global function that the library never does, or has inlined.
+    return None if case.way == "never-called" else replace(case, layout="apart")
 
 
 def build(case: Case, host: str, toolkit: Path, scratch: Path, folder: Path) -> None:

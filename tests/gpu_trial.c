@@ -1,0 +1,33 @@
+/* Replays the launch trial: under default options, a program passes exactly if an H100 ran it. */
+#include "base/text.h"
+#include "support/command.h"
+
+/* A row's first cell is the program's folder, and its last the result, which is 0/1 if it ran. */
+static void replay(const char *name, size_t expected_count) {
+    struct ran table =
+        shell("tar xf '" SOURCE_DIR "/corpus/trial/%s.tar.xz' --strip-components=1 && "
+              "tail -n +2 h100.tsv",
+              name);
+    assert_status(table, 0);
+    fs_strings rows = fs_split(&test_arena, table.out, "\n");
+    cr_assert_eq(rows.count, expected_count);
+    FS_EACH(row, rows) {
+        fs_strings cells = fs_split(&test_arena, *row, "\t");
+        int expected = strcmp(cells.items[cells.count - 1], "0/1") != 0;
+        struct ran check = shell("fatscan %s/app --target H100 --driver 580", cells.items[0]);
+        cr_expect_eq(check.status, expected, "%s: exit %d\n%s%s", *row, check.status, check.out,
+                     check.err);
+    }
+}
+
+Test(gpu_trial, thirteen_plain_ways_to_test_the_gpu) {
+    replay("launches-plain", 84);
+}
+
+Test(gpu_trial, the_ways_of_real_projects) {
+    replay("launches-ways", 45);
+}
+
+Test(gpu_trial, host_code_for_aarch64_and_windows_by_clang_and_in_archives) {
+    replay("launches-hosts", 36);
+}
