@@ -4,7 +4,7 @@
  */
 #include "launch/walk.h"
 
-enum { WORD = 8, INT = 4, NEAR_QUESTION = 5, STUDIES = 10 };
+enum { WORD = 8, INT = 4, STUDIES = 10 };
 enum { OBJECT_REACH = 16384, MOST_USERS = 64, FIRST_TELLING_OFFSET = 256 };
 
 static uint64_t field_key(struct fs_value address, unsigned size) {
@@ -16,7 +16,7 @@ static void study(struct fs_walk *walk, uint32_t node) {
     const struct fs_node *function = fs_node(walk->graph, node);
     if (walk->cache.is_studying || (walk->marks[node].flags & FS_STUDIED) ||
         function->kind != FS_NODE_FUNCTION || function->ask_distance < 2 ||
-        function->ask_distance > NEAR_QUESTION)
+        function->ask_distance > FS_NEAR_QUESTION)
         return;
     if (walk->cache.steps > walk->budget.study) {
         walk->cache.is_incomplete = true;
@@ -127,7 +127,7 @@ static bool may_fill_cache(const struct fs_walk *walk, uint32_t number, bool is_
     struct fs_extent function = fs_function_at(walk->graph->program, node->address);
     return is_number || fs_node_count(walk->graph) < FS_SMALL_PROGRAM_NODES ||
            (!node->names_kernel && function.end - function.start < LONGEST &&
-            node->ask_distance < NEAR_QUESTION - 1);
+            node->ask_distance < FS_NEAR_QUESTION - 1);
 }
 
 /* Studies the askers that write the variable or take its address. True if only tests write it. */

@@ -10,7 +10,6 @@ enum {
 };
 enum { SMALL_FUNCTION = 128, FUNCTION_OF_SMALL_PROGRAM = 2048 };
 enum {
-    NEAR_QUESTION = 5,
     STEPS_FOR_SMALL = 3000,
     STEPS_FOR_ASKER = 60000,
 
@@ -153,7 +152,7 @@ void fs_call_unfollowed(struct fs_walk *walk, struct fs_state *state, uint32_t n
                             .escape = FS_INTO_CALL,
                             .is_foreign = import != NULL};
     survey_arguments(&survey);
-    if (survey.near_marks || (callee->ask_distance && callee->ask_distance <= 2 * NEAR_QUESTION))
+    if (survey.near_marks || (callee->ask_distance && callee->ask_distance <= 2 * FS_NEAR_QUESTION))
         marks |= FS_DOUBTFUL;
     walk->is_blind |= !import;
     walk->unfollowed_calls += !import || import[0] == '_';
@@ -325,7 +324,7 @@ static uint64_t steps_worth(struct fs_walk *walk, uint32_t node, const struct su
 
     struct fs_extent function = fs_function_at(walk->graph->program, callee->address);
     bool is_small_program = fs_node_count(walk->graph) < FS_SMALL_PROGRAM_NODES;
-    if (callee->ask_distance && callee->ask_distance <= NEAR_QUESTION)
+    if (callee->ask_distance && callee->ask_distance <= FS_NEAR_QUESTION)
         return is_small_program || walk->cache.is_studying ? STEPS_FOR_ASKER : STEPS_FOR_ASKER / 8;
     if (!is_small_program && walk->marks[node].idle_visits >= MOST_IDLE_VISITS &&
         !(survey->near_marks & FS_FROM_GPU))

@@ -79,15 +79,15 @@ static struct fs_value probe(struct fs_walk *walk, struct fs_state *state,
              doubtful(fs_name_of(arguments[1])));
     if (!fs_is_number(arguments[1]))
         return doubtful(walk->interpreter.name);
-    uint32_t number = walk->marks[goal_node(walk, arguments[1], 0)].goal;
-    struct fs_goal *goal = number ? &walk->pursuit->goals.items[number - 1] : NULL;
+    uint32_t node = goal_node(walk, arguments[1], 0);
+    struct fs_goal *goal = fs_goal_of(walk, node);
     if (goal && goal->virtual_sm)
         fs_store(&walk->interpreter, state, fs_offset_by(arguments[0], PTX_VERSION_OFFSET), INT,
                  fs_known((uint64_t)goal->virtual_sm, FS_FROM_GPU));
     if (!goal || !goal->cannot_load || walk->cache.is_studying)
         return goal && goal->cannot_load ? fs_known(NO_KERNEL_IMAGE, FS_FROM_GPU) : fs_known(0, 0);
     goal->failed_probe = true;
-    walk->failed_probe = number;
+    walk->failed_probe = walk->marks[node].goal;
     return fs_known(NO_KERNEL_IMAGE, FS_FROM_GPU);
 }
 

@@ -67,8 +67,11 @@ static struct fs_value unite(const struct join *join, struct fs_value a, struct 
     /* An object or none: a test for none keeps the other case away from its fields. */
     if (fs_is_own(a) ? is_placeholder(b) : fs_is_own(b) && is_placeholder(a))
         return fs_marked(fs_is_own(a) ? a : b, FS_MAY_BE_NULL);
-    if (a.base == b.base && fs_is_own(a))
+    if (a.base == b.base && fs_is_own(a)) {
+        a.count = 0;
+        a.number = (int64_t)b.number < (int64_t)a.number && !join->widens ? b.number : a.number;
         return fs_marked(a, marks | FS_ANY_ELEMENT);
+    }
     marks |= lose(join, join->first, a) | lose(join, join->second, b);
     size_t count = gather(join, b, false, numbers, gather(join, a, false, numbers, 0));
     return count ? fs_set_of(sets, numbers, count, marks | FS_OPEN)
@@ -80,7 +83,7 @@ static struct fs_value join_values(struct join *join, struct fs_value a, struct 
     struct fs_value joined = a;
     if (fs_same_value(a, b)) {
         joined.marks |= b.marks;
-        joined.count = a.count == b.count ? a.count : 0;
+        joined.count = a.count == b.count && !((a.marks ^ b.marks) & FS_STRIDE_BITS) ? a.count : 0;
     } else {
         joined = unite(join, a, b, name);
     }

@@ -154,17 +154,23 @@ static struct fs_value load_each(struct fs_interpreter *interpreter, const struc
     uint64_t numbers[FS_LARGEST_SET];
     size_t listed = 0;
     unsigned marks = addresses.marks & FS_OPEN;
+    unsigned stride = fs_stride_of(addresses);
     interpreter->sets.work += 4 * count;
     for (size_t i = 0; i < count; i++) {
-        uint64_t address = addresses.base == FS_BASE_SET
-                               ? fs_number_at(&interpreter->sets, addresses, i)
-                               : addresses.number + i * size;
-        struct fs_value value = load_exactly(interpreter, state, fs_known(address, 0), size);
+        struct fs_value address =
+            addresses.base == FS_BASE_SET
+                ? fs_known(fs_number_at(&interpreter->sets, addresses, i), 0)
+                : (struct fs_value){.base = addresses.base,
+                                    .number = addresses.number + (i << stride)};
+        struct fs_value value = load_exactly(interpreter, state, address, size);
         marks |= value.marks & FS_INHERITED;
-        if (fs_is_number(value))
+        if (fs_is_number(value)) {
             numbers[listed++] = value.number;
-        else
-            marks |= FS_OPEN;
+            continue;
+        }
+        marks |= FS_OPEN;
+        if (interpreter->on_loss && (value.base == FS_BASE_SET || fs_is_own(value)))
+            marks |= interpreter->on_loss(interpreter->context, state, value);
     }
     return listed ? fs_set_of(&interpreter->sets, numbers, listed, marks)
                   : fs_unknown(fs_name_of(addresses), marks & FS_INHERITED);
@@ -189,7 +195,7 @@ static struct fs_value load_any_element(struct fs_interpreter *interpreter,
     if (first.marks & FS_FROM_GPU)
         return first;
     unsigned marks = first.marks & (FS_DOUBTFUL | FS_SUSPECT);
-    if (fs_is_number(address) && address.count && size <= WORD)
+    if ((fs_is_number(address) || fs_is_own(address)) && address.count && size <= WORD)
         return fs_marked(load_each(interpreter, state, address, address.count, size),
                          FS_FROM_TABLE);
     if (interpreter->on_loss && (fs_is_number(address) || fs_is_own(address)))

@@ -87,8 +87,14 @@ static struct fs_value add_unknowns(struct fs_value a, struct fs_value b, unsign
         result.marks |= (uint16_t)(FS_ANY_ELEMENT | marks);
     else
         result = fs_unknown(fs_mix(a.base, b.base), marks | ((a.marks | b.marks) & FS_SCALED));
+    struct fs_value index = a_is_index ? a : b;
+    result.marks &= (uint16_t)~FS_STRIDE_BITS;
+    result.marks |= index.marks & FS_STRIDE_BITS;
     result.number = sum;
-    result.count = 0;
+    result.count =
+        fs_is_own(result) && (index.marks & FS_SCALED) && !((a.marks | b.marks) & FS_ANY_ELEMENT)
+            ? index.count
+            : 0;
     return result;
 }
 
@@ -110,8 +116,11 @@ static struct fs_value compute_with_number(enum fs_opcode code, struct fs_value 
     if (code == FS_OP_AND && amount > 0 && amount < FS_LARGEST_SET)
         other.count = (uint16_t)(amount + 1);
     if (code == FS_OP_SHIFT_LEFT || code == FS_OP_MULTIPLY) {
-        other.marks |= FS_SCALED;
-        other.count = a.base == FS_BASE_SET ? 0 : a.count;
+        uint64_t stride = fs_stride_of(a) + number;
+        bool is_regular =
+            code == FS_OP_SHIFT_LEFT && a.base != FS_BASE_SET && number < 8 && stride < 8;
+        other.marks |= (uint16_t)(FS_SCALED | (is_regular ? stride * FS_FIRST_STRIDE_BIT : 0));
+        other.count = is_regular ? a.count : 0;
     }
     return other;
 }

@@ -20,11 +20,13 @@ enum {
     FS_SUSPECT = 1 << 3,    /* read from a field like one in which a capability is kept */
     FS_FROM_TABLE = 1 << 4, /* read from a table at an unknown place */
     FS_INHERITED = (1 << 5) - 1,
-    FS_SCALED = 1 << 5,      /* an unknown index, multiplied by the size of an element */
-    FS_ANY_ELEMENT = 1 << 6, /* an unknown index has been added to it */
-    FS_FRESH = 1 << 7,       /* it points into memory that the walk saw being allocated */
-    FS_OPEN = 1 << 8,        /* a set that stands for unknown values too */
-    FS_MAY_BE_NULL = 1 << 9, /* it is null on some of the paths that met */
+    FS_SCALED = 1 << 5,            /* an unknown index, multiplied by the size of an element */
+    FS_ANY_ELEMENT = 1 << 6,       /* an unknown index has been added to it */
+    FS_FRESH = 1 << 7,             /* it points into memory that the walk saw being allocated */
+    FS_OPEN = 1 << 8,              /* a set that stands for unknown values too */
+    FS_MAY_BE_NULL = 1 << 9,       /* it is null on some of the paths that met */
+    FS_FIRST_STRIDE_BIT = 1 << 10, /* three bits, for the logarithm of an index's stride */
+    FS_STRIDE_BITS = 7 << 10,
 };
 
 /* base + number. */
@@ -64,6 +66,11 @@ static inline bool fs_is_listed(struct fs_value value) {
 /* An address on the stack or in fresh memory. */
 static inline bool fs_is_own(struct fs_value value) {
     return value.base == FS_BASE_STACK || (value.marks & FS_FRESH);
+}
+
+/* The logarithm of the distance between an index's elements. */
+static inline unsigned fs_stride_of(struct fs_value value) {
+    return ((unsigned)value.marks & FS_STRIDE_BITS) / FS_FIRST_STRIDE_BIT;
 }
 
 static inline bool fs_same_value(struct fs_value a, struct fs_value b) {

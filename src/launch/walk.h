@@ -2,10 +2,12 @@
  * The walk interprets host code from its entries, with one capability as the only known input, and
  * sees which goals it comes to. This header is for the files that share that work:
  *
- *   entries.c  finds what leads to the goals, starts the walks, and draws the conclusions
+ *   leaders.c  finds what leads to the goals
+ *   entries.c  starts the walks
  *   walk.c     runs one function: branches, loops and the meeting of paths
  *   calls.c    decides whether to follow a call, and stands in for those that are not followed
  *   effects.c  does what the known functions do
+ *   routes.c   records the answers
  *   cache.c    learns what the program keeps of the GPU in its variables
  */
 #ifndef FS_LAUNCH_WALK_H
@@ -20,6 +22,11 @@ typedef FS_ARRAY(uint32_t) fs_nodes;
 /* In a program with fewer nodes, nearly every call is followed. */
 enum { FS_SMALL_PROGRAM_NODES = 4000 };
 
+/* A function this close to a question about the GPU is worth following for its answer. */
+enum { FS_NEAR_QUESTION = 5 };
+
+enum { FS_UNSURE = 1, FS_SURE };
+
 /* What one walk knows of a node of the graph. */
 struct fs_mark {
     uint32_t goal;       /* from 1 */
@@ -27,7 +34,7 @@ struct fs_mark {
     uint16_t flags;
     uint8_t familiarity; /* to the library's users; 0 until it is needed */
     uint8_t idle_visits; /* in a row, in which following it told nothing */
-    uint8_t queued;      /* as an entry: 1 as an unsure one, 2 as a sure one */
+    uint8_t queued;      /* as an entry: 0, FS_UNSURE or FS_SURE */
 };
 
 enum {
@@ -40,8 +47,8 @@ enum {
     FS_COSTLY = 1 << 6,  /* following it took too long once */
     FS_WANTED = 1 << 7,  /* it leads to a goal that is not reached yet */
     FS_CLOSED = 1 << 8,  /* it comes to no goal, whatever its arguments */
-    FS_WHOLLY_STUDIED = 1 << 10,
     FS_SETTLED = 1 << 9, /* some path has come to each goal beneath it */
+    FS_WHOLLY_STUDIED = 1 << 10,
 };
 
 enum fs_escape {
@@ -128,6 +135,16 @@ static inline bool fs_leads(const struct fs_walk *walk, uint32_t node) {
     return walk->marks[node].flags & FS_LEADS;
 }
 
+static inline struct fs_goal *fs_goal_of(const struct fs_walk *walk, uint32_t node) {
+    uint32_t number = walk->marks[node].goal;
+    return number ? &walk->pursuit->goals.items[number - 1] : NULL;
+}
+
+/* `child` points to each leading node that the node names. */
+#define FS_EACH_CHILD(child, walk, parent)                                                         \
+    for (const struct fs_child *child = &(walk)->children.items[(walk)->marks[parent].last_child]; \
+         (child)->node; (child) = &(walk)->children.items[(child)->previous])
+
 /* walk.c. Runs the function in `frame`, whose exits the caller then owns. Takes the state. */
 void fs_run(struct fs_walk *walk, struct fs_frame *frame, struct fs_state *state, uint64_t address);
 /* Runs a function with unknown arguments. False if it had to be given up. */
@@ -162,13 +179,26 @@ bool fs_cache_recall(void *context, struct fs_value address, unsigned size, stru
 void fs_cache_note_store(struct fs_walk *walk, const struct fs_state *state,
                          struct fs_value address, unsigned size, struct fs_value value);
 
-/* entries.c */
+/* leaders.c */
+fs_nodes fs_find_leaders(struct fs_walk *walk);
+fs_nodes fs_close_guards(struct fs_walk *walk, fs_nodes leaders);
+/* The node that leads to a goal and lies at the address or around it, or 0. */
 uint32_t fs_leading_node(const struct fs_walk *walk, uint64_t address);
-void fs_arrive(struct fs_walk *walk, const struct fs_state *state, uint32_t node);
-void fs_escape(struct fs_walk *walk, uint32_t node, enum fs_escape escape, bool is_sure);
-void fs_name_entry(struct fs_walk *walk, struct fs_arrival arrival);
+void fs_mark_beneath(struct fs_walk *walk, uint32_t first, unsigned flag);
+void fs_mark_wanted(struct fs_walk *walk, fs_nodes leaders);
 bool fs_is_settled(struct fs_walk *walk, uint32_t node);
+
+/* entries.c */
+void fs_queue_entry(struct fs_walk *walk, uint32_t node, uint8_t certainty);
+bool fs_run_from(struct fs_walk *walk, uint32_t node, bool is_sure, uint64_t steps);
+void fs_escape(struct fs_walk *walk, uint32_t node, enum fs_escape escape, bool is_sure);
+/* Leaves all that lies beneath the node undecided, unless it is reached. */
 void fs_spoil(struct fs_walk *walk, uint32_t node);
-void fs_mark_beneath(struct fs_walk *walk, uint32_t node, unsigned flag);
+bool fs_is_off_record(struct fs_walk *walk);
+
+/* routes.c */
+void fs_arrive(struct fs_walk *walk, const struct fs_state *state, uint32_t node);
+void fs_name_entry(struct fs_walk *walk, struct fs_arrival arrival);
+void fs_conclude(struct fs_walk *walk, struct fs_goal *goal);
 
 #endif

@@ -11,6 +11,7 @@
     X(gated_lambda) X(gated_devices) X(gated_refusal) X(gated_copy) X(gated_inner) \
     X(always_plain) X(always_option) X(always_count) X(always_case) X(always_filled) \
     X(always_rejoined) X(always_cluster) X(always_any_entry) X(always_loop) X(always_variable_set) \
+    X(always_last_row) X(always_on_stack) X(safe_copied_table) \
     X(never_called) X(never_probed) X(never_constant) \
     X(doubt_cache_size) X(doubt_consulted) X(doubt_handed_over) X(doubt_handler) \
     X(safe_same_input) X(safe_unbounded_table)
@@ -267,6 +268,13 @@ KEPT void unguarded() {
         always_cluster();
     static void (*const choices[])() = {general, general, general, always_any_entry};
     choices[input() & 3]();
+    static const struct {
+        long number;
+        void (*run)();
+    } rows[] = {{0, general}, {1, general}, {2, general}, {3, always_last_row}};
+    rows[input() & 3].run();
+    void (*volatile on_stack[])() = {general, always_on_stack};
+    on_stack[input() & 1]();
     for (int turn = 0; input(); turn++)
         if (turn == 1000)
             always_loop();
@@ -316,6 +324,16 @@ KEPT void by_unbounded_table() {
         choices[input()]();
 }
 
+struct Interface {
+    void (*functions[12])();
+};
+
+KEPT void by_copied_table() {
+    static const Interface interface = {{general, general, general, general, general, general, general, general, general, general, general, [] { safe_copied_table(); }}};
+    if (attribute(MAJOR) >= 10)
+        fill((int *)new Interface(interface));
+}
+
 #ifdef PROGRAM
 int main(int count, char **arguments) {
     set_up();
@@ -363,7 +381,8 @@ int main(int count, char **arguments) {
         doubted();
     else if (input() == 22)
         by_unbounded_table();
-    else if (count == 23)
+    else if (input() == 23) by_copied_table();
+ else if (count == 23)
         by_refusal();
     else
         by_same_input((const int *)arguments[1]);
