@@ -82,8 +82,9 @@ static void read_imports(void *context, const struct fs_coff_library *library) {
          fs_binary_read_at(binary, &binary->window, "imported symbols", at, reader->word, &bytes);
          at += reader->word) {
         uint64_t entry = fs_span_uint(bytes, 0, reader->word, false);
-        if (!entry || !fs_binary_within(binary, ++reader->import_count,
-                                        FS_MIN(FS_LIMIT_SYMBOLS, binary->source->size), "imports"))
+        if (!entry || !fs_binary_within(
+                          binary, ++reader->import_count,
+                          FS_MIN(FS_LIMIT_SYMBOLS, binary->source->size / reader->word), "imports"))
             return;
         struct fs_label ordinal = ordinal_name(entry);
         struct fs_span name = fs_span_of(ordinal.text);

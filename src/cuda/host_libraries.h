@@ -54,9 +54,9 @@ struct fs_library_part {
     const char *name;
     bool in_every_release;
 };
-typedef FS_ARRAY(struct fs_library_part) fs_parts;
+typedef FS_ARRAY(struct fs_library_part) fs_library_part_list;
 
 /* The libraries that one opens by itself. `release` is that of an NVRTC, and otherwise 0. */
-fs_parts fs_library_parts(struct fs_arena *arena, const char *name, fs_version release);
+fs_library_part_list fs_library_parts(struct fs_arena *arena, const char *name, fs_version release);
 
 #endif

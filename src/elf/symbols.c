@@ -156,7 +156,9 @@ static void find_uses(struct reader *reader) {
 static const char *copy_string(const struct reader *reader, uint64_t offset) {
     struct fs_span text =
         fs_span_string(fs_span_first(fs_span_from(reader->strings, offset), PATH_MAX), 0);
-    return fs_copy_n(reader->binary->arena, text.data, text.size);
+    return fs_binary_count_name(reader->binary, text)
+               ? fs_copy_n(reader->binary->arena, text.data, text.size)
+               : "";
 }
 
 static bool is_version_index(const struct reader *reader, uint64_t index) {

@@ -3,6 +3,8 @@
 #include "judge/libraries.h"
 #include "model/symbols.h"
 
+enum { MOST_COMPARISONS = 1000000 };
+
 /* Library names, each once, that one statement is to list. */
 struct listing {
     const struct fs_file *file; /* the one that the statement is about */
@@ -16,6 +18,7 @@ struct gathering {
     struct fs_map listed;   /* a listing and a name */
     struct fs_map fatal;    /* the needs, by their names' addresses, that an error tells of */
     FS_ARRAY(struct listing *) declared, local;
+    size_t comparisons; /* of a library with a required package */
 };
 
 static struct fs_statement statement(enum fs_libraries_reason reason, enum fs_severity severity,
@@ -103,9 +106,14 @@ static struct listing *list_name(struct gathering *gathered, uintptr_t subject,
     return is_new ? listing : NULL;
 }
 
-static bool is_declared(const struct fs_file *file, const struct fs_need *need) {
+/* Past the limit, a library gets the warning that it would get without the declaration. */
+static bool is_declared(struct gathering *gathered, const struct fs_file *file,
+                        const struct fs_need *need) {
     const struct fs_package *package = file->place->package;
     if (!package || package->is_installed)
+        return false;
+    gathered->comparisons += package->requirements.count;
+    if (gathered->comparisons > MOST_COMPARISONS)
         return false;
     FS_EACH(requirement, package->requirements)
         if (fs_package_provides(*requirement, need->name))
@@ -138,7 +146,7 @@ static void judge_needs(struct gathering *gathered, const struct fs_file *file,
         if (!is_for_cuda) {
             if (is_for_named_file && !file->host.windows)
                 *FS_PUSH(judge->arena, others) = need->name;
-        } else if (!is_declared(file, need)) {
+        } else if (!is_declared(gathered, file, need)) {
             fs_strings *names = need->kind == FS_NEED_OPENED ? &parts : &for_cuda;
             *FS_PUSH(judge->arena, *names) = need->name;
         } else if ((listing = list_name(gathered, (uintptr_t)file->place->package, file, need))) {

@@ -6,7 +6,7 @@
 #include "scan/part.h"
 
 /* Imports times libraries times programs would otherwise grow with the cube of the input. */
-#define LIMIT_BINDING_STEPS UINT64_C(1000000000)
+#define LIMIT_BINDING_STEPS UINT64_C(500000000)
 enum { MOST_UNBOUND_SYMBOLS = 1000 };
 
 typedef FS_ARRAY(const struct fs_import *) import_list;

@@ -35,6 +35,7 @@ static bool has(const struct sought *sought, const struct fs_symbols *symbols) {
     ++*sought->scope->steps;
     if (!symbols)
         return false;
+    *sought->scope->steps += sought->symbol ? 0 : symbols->exports.versions.count;
     return sought->symbol ? fs_exports_define(&symbols->exports, sought->hash, sought->version)
                           : fs_exports_have_version(&symbols->exports, sought->version);
 }
@@ -206,13 +207,13 @@ static bool blame_plain_import(struct sought *sought, const struct fs_loading *u
     if (fs_scope_has_unread_library(scope))
         return false;
     const struct fs_loading *home = likely_home(scope, user, sought->symbol);
-    if ((is_defined_elsewhere(sought, &home) && !is_program) ||
-        (!home && !is_program && !root->symbols->is_python_module))
+    if (!home && !is_program && !root->symbols->is_python_module)
         return false;
     FS_EACH(miss, scope->process->misses)
         if (may_define(sought, miss, home != NULL))
             return false;
-    if (fs_system_usually_defines(scope->system, sought->symbol))
+    if (fs_system_usually_defines(scope->system, sought->symbol) ||
+        (is_defined_elsewhere(sought, &home) && !is_program))
         return false;
     fault->doubtful = !home && !is_program && lacks_requirements(root);
     return !home || blame_library(sought, home, fault);

@@ -18,7 +18,8 @@
 #include <unistd.h>
 
 /* Each program searches afresh for the needs of its libraries, which its RPATH may change. */
-#define LIMIT_REPEATED_LOOKUPS UINT64_C(10000000)
+#define LIMIT_REPEATED_LOOKUPS UINT64_C(40000000)
+enum { LOOKUPS_PER_LOADING = 32 }; /* what its memory is charged as */
 
 struct search {
     struct fs_finder finder;
@@ -122,7 +123,7 @@ static void list_wanted(struct search *search, struct fs_candidate *node) {
                                 .kind = i + host->delayed_count < host->needed.count
                                             ? FS_NEED_LINKED
                                             : FS_NEED_DELAYED});
-    fs_parts parts = fs_library_parts(search->arena, own_name, file->tool_version);
+    fs_library_part_list parts = fs_library_parts(search->arena, own_name, file->tool_version);
     FS_EACH(part, parts)
         want(search, node,
              (struct fs_wanted){.name = part->name,
@@ -302,7 +303,7 @@ static void follow_all(struct search *search, const struct fs_loading *user) {
                          &error))
         cut_search(search, (is_repeated ? user->root : user)->node->file, &error);
     if (is_repeated) {
-        search->repeated_lookups += finder->lookups - lookups;
+        search->repeated_lookups += LOOKUPS_PER_LOADING + finder->lookups - lookups;
         finder->allowance =
             allowance + FS_MIN(finder->lookups - lookups, FS_LIMIT_LOOKUPS_PER_FILE);
     }
