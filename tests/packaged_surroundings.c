@@ -1,4 +1,6 @@
 /* Dependencies, processors and drivers inside packages and container images. */
+#include "loader/compat.h"
+#include "scan/scan.h"
 #include "support/container.h"
 
 TestSuite(packaged_surroundings, .timeout = 60);
@@ -243,6 +245,7 @@ Test(packaged_surroundings, a_module_is_optional_if_another_of_its_package_loads
 Test(packaged_surroundings, an_images_glibc_must_be_new_enough) {
     WRITE_HOST("root/app", PROGRAM, GOOD, .needed = "libc.so.6",
                .imports = "a@GLIBC_2.9:libc.so.6 b@GLIBC_2.34:libc.so.6");
+    assert_at(shell(CHECK "root/app"), "files.0.system.glibc", "2.34");
     WRITE_HOST(LIB "libc.so.6", .exports = "a@@GLIBC_2.9 c@@GLIBC_2.31");
     struct ran ran = check_with_path("", "H100");
     assert_finding(ran, "undefined-symbol", "error [0] [] app needs version GLIBC_2.34");
@@ -257,4 +260,18 @@ Test(packaged_surroundings, python_may_bring_another_libstdcxx_for_its_modules) 
     assert_status(check_with_path("", "H100"), 1);
     WRITE_HOST("root/opt/lib/libstdc++.so.6", .exports = "a@@GLIBCXX_3.4.32");
     assert_status(check_with_path("", "H100"), 0);
+}
+
+Test(packaged_surroundings, apptainer_does_not_offer_a_compat_driver) {
+    write_driver("root/usr/local/cuda/compat/libcuda.so.580.65.06");
+    save_container("");
+    const char *path = fs_format(&test_arena, "%s/image.tar", scratch_folder());
+    struct fs_inventory inventory = fs_scan(&test_arena, (fs_strings){&path, 1, 1},
+                                            &(struct fs_scan_options){.studies_host = true});
+    struct fs_file *driver = inventory.files.items[0];
+    cr_assert_eq(driver->compat.use, FS_COMPAT_OFFERED);
+    driver->compat.use = FS_COMPAT_UNUSED;
+    driver->place->tree->is_apptainer = true;
+    fs_compat_find_uses(&inventory);
+    cr_assert_eq(driver->compat.use, FS_COMPAT_UNUSED);
 }

@@ -127,7 +127,8 @@ static const char *part_name(struct fs_arena *arena, const char *pattern, fs_ver
     return fs_replace(arena, name, '%', fs_decimal(arena, (uint64_t)FS_MINOR(release)));
 }
 
-fs_library_part_list fs_library_parts(struct fs_arena *arena, const char *name, fs_version release) {
+fs_library_part_list fs_library_parts(struct fs_arena *arena, const char *name,
+                                      fs_version release) {
     fs_library_part_list parts = {0};
     for (const struct opener *row = openers; row < openers + FS_COUNT(openers); row++) {
         if (fnmatch(row->name, basename(name), FNM_EXTMATCH | FNM_CASEFOLD) != 0)
