@@ -142,6 +142,22 @@ Test(assumptions, for_newer_gpus) {
     EXPECT_EXIT(1, "%s -t 7.5", wheel_of("w", "k", true));
 }
 
+Test(assumptions, piece_for_other_gpus) {
+    WRITE_HOST("k.so", .data = fatbins_of("60:old_helper, 70:helper, 80:helper"));
+    EXPECT_EXIT(0, "k.so -t 7.0");
+    WRITE_HOST("k.so", .data = fatbins_of("50 60:whole, 60:helper, 70:helper, 80:helper"));
+    EXPECT_EXIT(1, "k.so -t 7.0");
+    WRITE_HOST("k.so", GOOD, .data = fatbins_of("60:helper, 70:helper, 80:helper"));
+    EXPECT_EXIT(1, "k.so -t 9.0");
+}
+
+Test(assumptions, a_librarys_pruned_unit_is_excused_if_its_kernels_are_known) {
+    build_with_host("libcublas.so.10", "-shared", "70 80, :sgemm_sm30", LAUNCH_BOTH);
+    EXPECT_EXIT(0, "libcublas.so.10 -t 7.0");
+    build_with_host("w/libmine.so", "-shared", "70 80, :sgemm_sm30", LAUNCH_BOTH);
+    EXPECT_EXIT(1, "%s -t 7.0", wheel_of("w", "k", true));
+}
+
 Test(assumptions, for_newer_drivers) {
     static const char text[] = ".version 8.3\n.target sm_50\n.address_size 64\n%s\n"
                                ".entry k(.param .u64 p) { st.global.u32 [0], 1; }\n";

@@ -15,6 +15,11 @@ static bool is_for_single_gpus(const struct fs_unit *unit) {
     return true;
 }
 
+/* A fatbin in data with SASS for several major versions is a whole build, and no such piece. */
+static bool is_piece_for_one_major(const struct fs_unit *unit) {
+    return unit->role == FS_ROLE_OTHER && __builtin_popcountll(fs_unit_sass_majors(unit)) == 1;
+}
+
 static bool picks_sass(const struct fs_load *load) {
     return load->image && load->image->entry.kind == FS_IMAGE_SASS;
 }
@@ -30,6 +35,8 @@ struct fs_code_view fs_code_view_of(struct fs_arena *arena, const struct fs_prof
             view.library_has_code[own->library - fs_libraries.items] = true;
         if (load->matters && !own->library && !is_for_single_gpus(unit))
             *(load->image ? &view.units_with_code : &view.units_without_code) += 1;
+        if (is_piece_for_one_major(unit))
+            view.majors_of_pieces |= fs_unit_sass_majors(unit);
         view.loads_sass_from_data |=
             unit->role == FS_ROLE_OTHER && picks_sass(load) && load->matters;
     }
@@ -114,7 +121,10 @@ static bool may_be_deliberate(const struct fs_matter *matter) {
 static bool library_chooses_at_run_time(const struct fs_matter *matter) {
     if (matter->load->fate == FS_FATE_LOADS)
         return unit_profile(matter)->library;
-    return may_be_deliberate(matter) && library_can_choose_other_code(matter);
+    /* nvprune empties the units that a static library has for other GPUs, but leaves their names.
+     */
+    bool was_pruned = !matter->load->unit->images.count && matter->gap->kernel;
+    return (may_be_deliberate(matter) || was_pruned) && library_can_choose_other_code(matter);
 }
 
 /*
@@ -200,6 +210,14 @@ static bool is_for_newer_gpus_in_a_package_that_asks(const struct fs_matter *mat
            most_units_have_code(matter->view);
 }
 
+/* A profiler that is linked in, such as CUPTI, keeps different helpers for each generation. */
+static bool is_one_piece_of_many(const struct fs_matter *matter) {
+    enum { MAJORS_OF_A_COLLECTION = 3 };
+    return is_piece_for_one_major(matter->load->unit) && matter->gap->gets == FS_GETS_NONE &&
+           matter->view->loads_sass_from_data &&
+           __builtin_popcountll(matter->view->majors_of_pieces) >= MAJORS_OF_A_COLLECTION;
+}
+
 /* Such a feature needs the newer driver anyway, so a program that runs on older ones asks first. */
 static bool is_for_newer_drivers(const struct fs_matter *matter) {
     const struct fs_content *content = fs_image_content(matter->load->image);
@@ -248,6 +266,8 @@ static const struct fs_exemption assumptions[] = {
                "no image has a body that this GPU could run, and the package may be choosing"),
     ASSUMPTION("for-newer-gpus", GAP, is_for_newer_gpus_in_a_package_that_asks,
                "they are built for newer GPUs, and the package asks about the GPU"),
+    ASSUMPTION("piece-for-other-gpus", GAP, is_one_piece_of_many,
+               "the file keeps separate code for each generation, this one included"),
     ASSUMPTION("for-newer-drivers", GAP, is_for_newer_drivers,
                "they serve a feature that this driver lacks"),
     ASSUMPTION("alternative", FILE, is_alternative_not_taken, "another build is used instead"),
