@@ -142,6 +142,22 @@ Test(assumptions, for_newer_gpus) {
     EXPECT_EXIT(1, "%s -t 7.5", wheel_of("w", "k", true));
 }
 
+Test(assumptions, for_one_generation) {
+    static const struct {
+        const char *units;
+        bool asks;
+        int status;
+    } cases[] = {
+        {"75 80 90, 80 86:k", true, 0},    {"75 80 90, 80 86:k", false, 1},
+        {"80 90, 80 86:k", true, 1},       {"75 80 90, 80:k", true, 1},
+        {"70 75 80 90, 75 80:k", true, 1},
+    };
+    for (size_t i = 0; i < FS_COUNT(cases); i++) {
+        write_units("w/k.so", cases[i].units);
+        EXPECT_EXIT(cases[i].status, "%s -t 9.0", wheel_of("w", "k", cases[i].asks));
+    }
+}
+
 Test(assumptions, piece_for_other_gpus) {
     WRITE_HOST("k.so", .data = fatbins_of("60:old_helper, 70:helper, 80:helper"));
     EXPECT_EXIT(0, "k.so -t 7.0");

@@ -36,7 +36,12 @@ bool fs_take_any_case(struct fs_span *text, const char *literal) {
 }
 
 struct fs_span fs_take_until(struct fs_span *text, const char *separator) {
-    struct fs_span part = fs_span_first(*text, fs_span_find(*text, fs_span_of(separator)));
+    /* A sanitizer's memmem checks all of the text on each call, which makes a list quadratic. */
+    const uint8_t *sign = text->size && *separator && !separator[1]
+                              ? memchr(text->data, *separator, text->size)
+                              : NULL;
+    struct fs_span part = fs_span_first(*text, sign ? (size_t)(sign - text->data)
+                                                    : fs_span_find(*text, fs_span_of(separator)));
     *text = fs_span_from(*text, part.size + strlen(separator));
     return part;
 }

@@ -143,7 +143,7 @@ static bool read_setting(struct reader *reader, fs_config_keys keys, const struc
 
 enum entry_key { ENTRY_RULE, ENTRY_PATH, ENTRY_KERNEL, ENTRY_TARGET, ENTRY_REASON };
 
-static bool add_rule(const struct reader *reader, const char *text, struct fs_ignore *entry) {
+static bool add_rule(const struct reader *reader, const char *text, struct fs_exemption *entry) {
     fs_strings names = {0};
     for (enum fs_rule rule = 0; rule < FS_RULE_COUNT; rule++)
         *FS_PUSH(reader->arena, names) = fs_rule_name(rule);
@@ -155,7 +155,7 @@ static bool add_rule(const struct reader *reader, const char *text, struct fs_ig
 }
 
 static bool add_to_entry(const struct reader *reader, enum entry_key key, const char *text,
-                         struct fs_ignore *entry) {
+                         struct fs_exemption *entry) {
     struct fs_arena *arena = reader->arena;
     switch (key) {
     case ENTRY_RULE:
@@ -177,7 +177,7 @@ static bool add_to_entry(const struct reader *reader, enum entry_key key, const 
     return true;
 }
 
-static bool read_entry(struct reader *reader, int index, struct fs_ignore *entry) {
+static bool read_entry(struct reader *reader, int index, struct fs_exemption *entry) {
     const char *names[] = {"rule", "path", "kernel", "target", "reason"};
     const yaml_node_t *node = visit(reader, index);
     entry->line = reader->line;

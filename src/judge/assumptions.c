@@ -35,6 +35,8 @@ struct fs_code_view fs_code_view_of(struct fs_arena *arena, const struct fs_prof
             view.library_has_code[own->library - fs_libraries.items] = true;
         if (load->matters && !own->library && !is_for_single_gpus(unit))
             *(load->image ? &view.units_with_code : &view.units_without_code) += 1;
+        if (unit->role != FS_ROLE_OTHER && !own->library)
+            view.own_majors |= fs_unit_sass_majors(unit);
         if (is_piece_for_one_major(unit))
             view.majors_of_pieces |= fs_unit_sass_majors(unit);
         view.loads_sass_from_data |=
@@ -210,11 +212,25 @@ static bool is_for_newer_gpus_in_a_package_that_asks(const struct fs_matter *mat
            most_units_have_code(matter->view);
 }
 
+/*
+ * An outdated list of architectures stops short of the GPU, but has the file's older ones. This
+ * unit has several of one generation and neither older nor newer, so someone picked them.
+ */
+static bool is_for_one_generation_in_a_package_that_asks(const struct fs_matter *matter) {
+    const struct fs_unit *unit = matter->load->unit;
+    uint64_t major = fs_unit_sass_majors(unit);
+    bool has_older = matter->view->own_majors & (major - 1);
+    return may_be_guarded(matter) && matter->view->package_asks_about_gpu &&
+           matter->gap->gets == FS_GETS_NONE && __builtin_popcountll(major) == 1 &&
+           unit->images.count > 1 && has_older && most_units_have_code(matter->view);
+}
+
 /* A profiler that is linked in, such as CUPTI, keeps different helpers for each generation. */
 static bool is_one_piece_of_many(const struct fs_matter *matter) {
     enum { MAJORS_OF_A_COLLECTION = 3 };
-    return is_piece_for_one_major(matter->load->unit) && matter->gap->gets == FS_GETS_NONE &&
-           matter->view->loads_sass_from_data &&
+    const struct fs_unit *unit = matter->load->unit;
+    return (is_piece_for_one_major(unit) || (lies_in_data(matter) && unit->bare)) &&
+           matter->gap->gets == FS_GETS_NONE && matter->view->loads_sass_from_data &&
            __builtin_popcountll(matter->view->majors_of_pieces) >= MAJORS_OF_A_COLLECTION;
 }
 
@@ -266,6 +282,8 @@ static const struct fs_exemption assumptions[] = {
                "no image has a body that this GPU could run, and the package may be choosing"),
     ASSUMPTION("for-newer-gpus", GAP, is_for_newer_gpus_in_a_package_that_asks,
                "they are built for newer GPUs, and the package asks about the GPU"),
+    ASSUMPTION("for-one-generation", GAP, is_for_one_generation_in_a_package_that_asks,
+               "they are built for one generation alone, and the package asks about the GPU"),
     ASSUMPTION("piece-for-other-gpus", GAP, is_one_piece_of_many,
                "the file keeps separate code for each generation, this one included"),
     ASSUMPTION("for-newer-drivers", GAP, is_for_newer_drivers,

@@ -67,9 +67,10 @@ static struct weighing weighing_of(struct fs_arena *arena, const struct fs_profi
 
 static struct fs_launch_question question_of(const struct fs_support *support,
                                              const struct fs_gap *gap) {
-    return (struct fs_launch_question){gap->load->unit->index,
-                                       gap->kernel ? gap->kernel->symbol : NULL, support->site.sm,
-                                       .cannot_load = gap->gets != FS_GETS_STUB};
+    return (struct fs_launch_question){
+        gap->load->unit->index, gap->kernel ? gap->kernel->symbol : NULL, support->site.sm,
+        .cannot_load = gap->gets != FS_GETS_STUB,
+        .virtual_sm = gap->gets == FS_GETS_STUB ? fs_image_virtual_sm(gap->load->image) : 0};
 }
 
 /* Host code loads what lies in data by its own logic, which is not followed. */

@@ -61,7 +61,6 @@ struct fs_matter;
  * Grounds for letting something pass: an ignore entry of the user's, or one of fatscan's own
  * assumptions. All of its conditions must hold, and a list that is empty matches anything.
  */
-#define fs_ignore fs_exemption /* TEMPORARY */
 struct fs_exemption {
     const char *assumption; /* its name; NULL for an ignore entry */
     const char *reason;
