@@ -4,7 +4,9 @@
 #define PYTHON "PYTHONPATH='" SOURCE_DIR "/python' /usr/bin/python3 -BS "
 
 Test(python_api, a_report_is_true_only_for_a_pass_and_says_why_not) {
-    PREPARE("cp $CASES/plain.fatbin good; cp $CASES/plain-80.fatbin ./-bad");
+    PREPARE("cp $CASES/plain.fatbin good; cp $CASES/plain-80.fatbin ./-bad; "
+            "/usr/bin/python3 -S " SOURCE_DIR
+            "/tests/support/wheel_index.py add '. app 1.0 --case plain.fatbin'");
     scratch_file(
         "use.py",
         FS_LITERAL(
@@ -18,6 +20,8 @@ Test(python_api, a_report_is_true_only_for_a_pass_and_says_why_not) {
             "assert fatscan.check(pathlib.Path('good'), targets=['H100'], driver=580)\n"
             "assert not fatscan.check('good', targets='A100', fail_on=['jit'])\n"
             "assert not fatscan.check('good')\n"
+            "[package] = fatscan.check(pathlib.Path('app').glob('*.whl'), ['H100']).packages\n"
+            "assert (package.version, package.results[0].verdict) == ('1.0', 'native')\n"
             "assert fatscan.check('missing', ['T4']).outcome == 'undecided'\n"
             "report = fatscan.check(['good', '-bad'], targets=['A100', 'H100'])\n"
             "assert not report and report.files[1].results[1].verdict == 'fails'\n"

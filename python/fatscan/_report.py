@@ -75,15 +75,13 @@ class Report:
         self.targets = [_view(Target, target) for target in document["targets"]]
         self.files = [_view(File, file, results=_results(file)) for file in document["files"]]
         self.packages = [
-            _view(Package, package, results=_results(package))
-            for package in document.get("packages", [])
+            _view(Package, package, results=_results(package)) for package in document["packages"]
         ]
         self.findings = [
             _view(
                 Finding,
                 finding,
                 targets=[self.targets[index] for index in finding["targets"]],
-                functions=finding.get("functions", []),
             )
             for finding in document["findings"]
         ]

@@ -20,7 +20,7 @@ static const char *words_for(struct fs_arena *arena, const struct fs_command *co
         {"PROCESSOR", "x86_64 x86 aarch64"},
         {"HOST", "x86_64 x86 aarch64 macos"},
         {"KEY", "size name registers shared local"},
-        {"KIND", "sass ptx"},
+        {"KIND", "sass ptx tile"},
         {"FILE", NULL},
         {"DIR", NULL},
     };

@@ -43,7 +43,7 @@ const struct fs_option fs_option_table[] = {
      "size (the default), name, registers, shared or local"},
     {"top", 0, FS_OPTIONS_KERNELS, TEXT(top, "N"), "show the first N kernels; 0 for all"},
     {"output", 'o', FS_OPTIONS_EXTRACT, LIST(directories, "DIR"), "the folder to write into"},
-    {"kind", 0, FS_OPTIONS_EXTRACT, TEXT(kind, "KIND"), "only sass or only ptx"},
+    {"kind", 0, FS_OPTIONS_EXTRACT, TEXT(kind, "KIND"), "only sass, ptx or tile"},
     {"kernel", 0, FS_OPTIONS_EXTRACT, LIST(kernels, "PATTERN"),
      "only images with a kernel whose name has this text or matches this glob"},
     {"force", 0, FS_OPTIONS_EXTRACT, FLAG(force), "replace files that exist"},
