@@ -9,7 +9,8 @@ fs_renderer fs_check_text, fs_check_json, fs_check_markdown, fs_check_junit, fs_
     fs_check_html;
 
 /* The first half of the text report. Its tables also serve Markdown. */
-void fs_print_verdicts(struct fs_page *page, const struct fs_report *report);
+struct fs_answer;
+void fs_print_verdicts(struct fs_page *page, const struct fs_answer *answer);
 
 /* The keys of the JSON report, for an object that is already open. */
 void fs_check_json_fields(struct fs_page *page, const struct fs_report *report);

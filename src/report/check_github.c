@@ -1,8 +1,8 @@
 /* A check's findings as GitHub Actions' workflow commands: `::error title=T,file=F::MESSAGE`. */
+#include "report/answer.h"
 #include "report/check.h"
+#include "report/details.h"
 #include "report/ignores.h"
-#include "report/phrases.h"
-#include "report/words.h"
 
 static void add_encoded(struct fs_page *page, const char *text, const char *signs) {
     for (text = fs_printable(page->arena, text); *text; text++)
@@ -27,14 +27,15 @@ static void begin_command(struct fs_page *page, const char *level, const char *t
     add_data(page, message);
 }
 
-static void print_finding(struct fs_page *page, const struct fs_report *report,
-                          const struct fs_finding *finding) {
+static void print_group(struct fs_page *page, const struct fs_overview *overview,
+                        const struct fs_group *group) {
+    const struct fs_finding *finding = group->findings.items[0];
     static const char *const levels[] = {"notice", "warning", "error"};
     const struct fs_place *place = finding->file ? finding->file->place : NULL;
     begin_command(page, finding->gates ? "error" : levels[finding->severity],
                   fs_format(page->arena, "fatscan %s", fs_rule_name(finding->says->rule)),
-                  place ? place->path : NULL, 0, fs_finding_message(page->arena, report, finding));
-    fs_strings lines = fs_finding_lines(page->arena, report, finding, page->width);
+                  place ? place->path : NULL, 0, fs_group_heading(overview, group));
+    fs_strings lines = fs_group_lines(overview, group, page->width);
     FS_EACH(line, lines) {
         fs_page_markup(page, "%0A");
         add_data(page, *line);
@@ -44,11 +45,11 @@ static void print_finding(struct fs_page *page, const struct fs_report *report,
 
 void fs_check_github(struct fs_page *page, const void *subject) {
     const struct fs_report *report = subject;
+    struct fs_answer answer = fs_answer_of(fs_overview_of(page, report));
     /* First, because GitHub keeps only ten annotations of each level from a step. */
     begin_command(page, report->outcome == FS_OUTCOME_PASS ? "notice" : "error", "fatscan", NULL, 0,
-                  fs_outcome_phrase(page->arena, report));
-    fs_strings remarks = fs_run_remarks(page->arena, report);
-    remarks.count -= report->idle_ignores.count;
+                  fs_outcome_phrase(&answer));
+    fs_strings remarks = fs_answer_lines(&answer);
     FS_EACH(remark, remarks) {
         fs_page_markup(page, "%0A");
         add_data(page, *remark);
@@ -59,7 +60,10 @@ void fs_check_github(struct fs_page *page, const void *subject) {
                       fs_idle_ignore_phrase(page->arena, report, *entry));
         fs_page_break(page);
     }
-    FS_EACH(finding, report->findings)
+    fs_groups groups = fs_group_findings(answer.overview, report->findings);
+    FS_EACH(group, groups) {
+        const struct fs_finding *finding = group->findings.items[0];
         if (page->verbose || finding->gates || finding->severity > FS_SEVERITY_NOTE)
-            print_finding(page, report, finding);
+            print_group(page, answer.overview, group);
+    }
 }

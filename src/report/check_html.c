@@ -1,13 +1,15 @@
 /* A check as one page. All of it is there without the script, which only filters. */
 #include "base/demangle.h"
+#include "report/answer.h"
 #include "report/check.h"
+#include "report/details.h"
 #include "report/ignores.h"
 #include "report/phrases.h"
-#include "report/words.h"
 #include "report/xml.h"
 
 /* An environment has hundreds of thousands of kernels; only -v writes them all. */
-enum { FEW_UNITS = 40, FEW_KERNELS = 8, NAME_WIDTH = 150, FEW_CAUSES = 2 };
+enum { FEW_UNITS = 40, FEW_KERNELS = 8, NAME_WIDTH = 150, FEW_CAUSES = 3 };
+enum { FEW_FILES = 500, FEW_GROUPS = 20, FEW_PACKAGES = 8, FEW_MACHINES = 4 };
 
 static const char style[] = {
 #include "page.css.inc"
@@ -16,13 +18,12 @@ static const char script[] = {
 #include "page.js.inc"
     0};
 
-typedef FS_ARRAY(const struct fs_finding *) finding_list;
-
 struct view {
     struct fs_page *page;
     const struct fs_report *report;
-    fs_file_reports files;
-    finding_list *findings; /* by file; after the files, those about the targets alone */
+    const struct fs_overview *overview;
+    struct fs_answer answer;
+    fs_finding_list *findings; /* by file */
 };
 
 static void print_more(struct fs_page *page, const char *element, size_t count, size_t shown) {
@@ -72,24 +73,33 @@ static void print_units(struct fs_page *page, fs_subjects subjects, const char *
     fs_page_markup(page, "</details>\n");
 }
 
-static void print_finding(const struct view *view, const struct fs_finding *finding) {
+/* With `lists_units`, the units and kernels follow in full, and so does the ignore entry. */
+static void print_group(const struct view *view, const struct fs_group *group, bool lists_units) {
     struct fs_page *page = view->page;
+    const struct fs_finding *finding = group->findings.items[0];
     fs_page_xml(page, "<div class=\"finding %s\"><p><b>%s</b> %s</p><dl>",
                 finding->ignored_by ? "ignored" : fs_severity_name(finding->severity),
-                fs_finding_tag(page->arena, finding),
-                fs_finding_message(page->arena, view->report, finding));
-    /* The units and kernels follow in full. */
-    struct fs_finding brief = *finding;
-    brief.subjects.count = 0;
-    fs_details details = fs_finding_details(page->arena, view->report, &brief, page->width);
-    FS_EACH(detail, details)
-        if (strcmp(detail->label, FS_IGNORE_ENTRY_LABEL) != 0)
-            fs_page_xml(page, "<dt>%s</dt><dd>%s</dd>", detail->label, detail->text);
-    if (!finding->ignored_by)
-        fs_page_xml(page, "<dt>%s</dt><dd><code>%s</code></dd>", FS_IGNORE_ENTRY_LABEL,
-                    fs_ignore_entry_for(page->arena, view->report, finding));
+                fs_finding_tag(page->arena, finding), fs_group_heading(view->overview, group));
+    fs_details details = fs_group_details(view->overview, group, page->width);
+    const char *label = "";
+    FS_EACH(detail, details) {
+        label = *detail->label ? detail->label : label;
+        if (lists_units &&
+            fs_lists_text((const char *const[]){"units", "kernels", FS_IGNORE_ENTRY_LABEL, NULL},
+                          label))
+            continue;
+        fs_page_xml(page, "<dt>%s</dt><dd class=\"%s\">%s</dd>", detail->label,
+                    detail->is_code             ? "code"
+                    : strcmp(label, "fix") == 0 ? "fix"
+                                                : "",
+                    detail->text);
+    }
+    if (lists_units && !finding->ignored_by)
+        fs_page_xml(page, "<dt>%s</dt><dd class=\"code\">%s</dd>", FS_IGNORE_ENTRY_LABEL,
+                    fs_ignore_entry_for(page->arena, view->overview, finding));
     fs_page_markup(page, "</dl>");
-    print_units(page, finding->subjects, "affected");
+    if (lists_units)
+        print_units(page, finding->subjects, "affected");
     fs_page_markup(page, "</div>\n");
 }
 
@@ -104,9 +114,11 @@ static const char *standing_phrase(const struct fs_result *result) {
     static const char *const phrases[] = {
         [FS_STANDING_COUNTS] = "",
         [FS_STANDING_ALTERNATIVE] = "another build is used",
-        [FS_STANDING_OPTIONAL] = "an optional back end",
+        [FS_STANDING_OPTIONAL] = "only optional files need it",
         [FS_STANDING_OTHER_PLATFORM] = "for another processor",
     };
+    if (result->set_aside_by && !result->ignored)
+        return result->set_aside_by->reason;
     return result->ignored ? "ignored" : phrases[result->standing];
 }
 
@@ -125,7 +137,7 @@ static void print_results(const struct view *view, const struct fs_file_report *
         const struct fs_driver *oldest =
             fs_oldest_driver(&view->report->targets.items[i], result->oldest_driver);
         fs_page_xml(page, "<tr><td>%s<td>%s<td>%s<td>%s<td>%s<td>%s\n",
-                    fs_target_phrase(arena, view->report, i), fs_join(arena, result->picks, " "),
+                    fs_target_phrase(view->overview, i), fs_join(arena, result->picks, " "),
                     fs_join(arena, fs_numbers_texts(arena, result->cuda_archs), " "),
                     oldest ? oldest->name : "", jit_phrase(arena, result->jit_bytes),
                     standing_phrase(result));
@@ -149,8 +161,10 @@ static void print_file(const struct view *view, const struct fs_file_report *des
     }
     fs_page_xml(page, "</summary>\n<div class=\"inside\"><p>%s<br><code>%s</code></p>\n",
                 fs_file_phrase(page->arena, file), fs_shares_phrase(page->arena, described));
-    FS_EACH(finding, view->findings[file->index])
-        print_finding(view, *finding);
+    FS_EACH(finding, view->findings[file->index]) {
+        struct fs_group group = fs_group_of(page->arena, *finding);
+        print_group(view, &group, true);
+    }
     if (described->shares.count)
         print_results(view, described);
     fs_subjects units = {0};
@@ -163,7 +177,66 @@ static void print_file(const struct view *view, const struct fs_file_report *des
     fs_page_markup(page, "</div></details>\n");
 }
 
-static void print_matrix(const struct view *view) {
+/* The capability, the model and the driver each have a line, so that the columns stay narrow. */
+static void print_head(const struct view *view, const char *heading) {
+    struct fs_page *page = view->page;
+    fs_page_xml(page,
+                "<div class=\"matrix\" style=\"--gpus:%s\"><div class=\"row head\"><span>%s</span>",
+                fs_decimal(page->arena, view->report->targets.count), heading);
+    FS_EACH(target, view->report->request->targets) {
+        const char *model = strchr(target->label, ' ');
+        fs_page_xml(page, "<span><b>%s</b><br>%s<br>%s</span>", FS_CAPABILITY_TEXT(target->sm),
+                    model ? model + 1 : "", target->driver.given ? target->driver.name : "");
+    }
+    fs_page_markup(page, "</div>\n");
+}
+
+static void print_package_rows(const struct view *view, size_t first, size_t end) {
+    for (size_t i = first; i < end; i++) {
+        const struct fs_row *row = &view->overview->packages.items[i];
+        fs_page_xml(view->page, "<div class=\"row package\"><span>%s</span>", row->label);
+        for (size_t target = 0; target < view->report->targets.count; target++) {
+            bool counts = false;
+            enum fs_verdict verdict = fs_row_verdict(row, target, &counts);
+            print_verdict(view->page, verdict, counts, "");
+        }
+        fs_page_markup(view->page, "</div>\n");
+    }
+}
+
+/* Only the first rows are open, so that the causes stay in sight. */
+static void print_packages(const struct view *view) {
+    struct fs_page *page = view->page;
+    size_t count = view->overview->packages.count;
+    fs_page_markup(page, "<h2>Packages</h2>\n");
+    print_head(view, "Package");
+    print_package_rows(view, 0, FS_MIN(count, FEW_PACKAGES));
+    if (count > FEW_PACKAGES) {
+        fs_page_xml(page, "<details><summary class=\"dim\">%s more</summary>\n",
+                    fs_decimal(page->arena, count - FEW_PACKAGES));
+        print_package_rows(view, FEW_PACKAGES, count);
+        fs_page_markup(page, "</details>\n");
+    }
+    fs_page_markup(page, "</div>\n");
+}
+
+/* Findings about no file have no row of their own further down, so all of those are here. */
+static void print_causes(const struct view *view, fs_findings findings, const char *heading) {
+    fs_groups groups = fs_group_findings(view->overview, findings);
+    size_t shown = 0;
+    FS_EACH(group, groups) {
+        const struct fs_finding *finding = group->findings.items[0];
+        bool is_pressing =
+            !finding->ignored_by && (finding->gates || finding->severity > FS_SEVERITY_NOTE);
+        if (finding->file && !group->decides && (!is_pressing || shown >= FEW_GROUPS))
+            continue;
+        if (!shown++)
+            fs_page_xml(view->page, "<h2>%s</h2>\n", heading);
+        print_group(view, group, !finding->file);
+    }
+}
+
+static void print_files(const struct view *view) {
     struct fs_page *page = view->page;
     const struct fs_report *report = view->report;
     fs_page_markup(page,
@@ -176,53 +249,61 @@ static void print_matrix(const struct view *view) {
         fs_page_xml(page, "<option>%s", fs_verdict_name(verdict));
     fs_page_markup(page, "</select><select id=\"gpu\" aria-label=\"GPU\"><option>on any GPU");
     for (size_t i = 0; i < report->targets.count; i++)
-        fs_page_xml(page, "<option>on %s", fs_target_phrase(page->arena, report, i));
-    fs_page_xml(page,
-                "</select><output id=\"count\" class=\"dim\"></output></div>\n"
-                "<div id=\"matrix\" style=\"--gpus:%s\"><div class=\"row head\"><span>File</span>",
-                fs_decimal(page->arena, report->targets.count));
-    for (size_t i = 0; i < report->targets.count; i++)
-        fs_page_xml(page, "<span>%s</span>", fs_target_phrase(page->arena, report, i));
-    fs_page_markup(page, "</div>\n");
-    FS_EACH(file, view->files)
-        print_file(view, *file);
+        fs_page_xml(page, "<option>on %s", fs_target_phrase(view->overview, i));
+    fs_page_markup(page, "</select><output id=\"count\" class=\"dim\"></output></div>\n");
+    print_head(view, "File");
+    fs_rows files = view->overview->files;
+    size_t shown = page->verbose ? files.count : FS_MIN(files.count, FEW_FILES);
+    for (size_t i = 0; i < shown; i++)
+        print_file(view, files.items[i].file);
+    print_more(page, "p", files.count, shown);
     fs_page_markup(page, "</div>\n<p class=\"dim\">A dashed cell does not count toward the GPU's "
                          "verdict; point at it for the reason.</p>\n");
 }
 
 static void print_targets(const struct view *view) {
     struct fs_page *page = view->page;
+    struct fs_arena *arena = page->arena;
     const struct fs_report *report = view->report;
-    fs_page_markup(page, "<table><tr><th>GPU<th>Verdict<th>Driver<th>Oldest driver"
-                         "<th>PTX to compile<th>Because of\n");
+    fs_page_xml(page,
+                "<div class=\"wide\"><table><tr><th>GPU<th>%s<th>Verdict<th>Driver<th>Oldest driver"
+                "<th>PTX to compile<th>Because of\n",
+                view->answer.machines.count ? "Machines" : "");
     for (size_t i = 0; i < report->targets.count; i++) {
         const struct fs_target_report *target = &report->targets.items[i];
         const struct fs_driver *oldest = fs_oldest_driver(target, target->oldest_driver);
-        fs_page_xml(page, "<tr><td>%s<td>", fs_target_phrase(page->arena, report, i));
+        fs_page_xml(
+            page, "<tr><td>%s<td>%s<td>", target->target->label,
+            fs_enumerate(arena, target->target->hosts, page->verbose ? SIZE_MAX : FEW_MACHINES));
         print_verdict(page, target->verdict, !target->ignored, target->ignored ? "ignored" : "");
-        fs_page_xml(page, "<td>%s%s<td>%s<td>%s<td>%s\n", target->target->driver.name,
+        fs_page_xml(page, " %s<td>%s%s<td>%s<td>%s<td>%s\n",
+                    fs_except_phrase(&view->answer, i) ?: "", target->target->driver.name,
                     target->target->driver.given ? "" : " (assumed)", oldest ? oldest->name : "",
-                    jit_phrase(page->arena, target->jit_bytes),
-                    fs_enumerate(page->arena, fs_target_causes(page->arena, report, view->files, i),
-                                 FEW_CAUSES));
+                    jit_phrase(arena, target->jit_bytes),
+                    fs_enumerate(arena, fs_target_causes(view->overview, i), FEW_CAUSES));
     }
-    fs_page_markup(page, "</table>\n");
+    fs_page_markup(page, "</table></div>\n");
+}
+
+static void print_lines(struct fs_page *page, const char *style_name, fs_strings lines) {
+    FS_EACH(line, lines)
+        fs_page_xml(page, "<p class=\"%s\">%s</p>\n", style_name, *line);
 }
 
 static void sort_by_file(const struct view *view, fs_findings findings) {
-    FS_EACH(finding, findings) {
-        size_t index = finding->file ? finding->file->index : view->report->files.count;
-        *FS_PUSH(view->page->arena, view->findings[index]) = finding;
-    }
+    FS_EACH(finding, findings)
+        if (finding->file)
+            *FS_PUSH(view->page->arena, view->findings[finding->file->index]) = finding;
 }
 
 void fs_check_html(struct fs_page *page, const void *subject) {
     const struct fs_report *report = subject;
-    const struct view view = {page, report, fs_files_worst_first(page->arena, report),
-                              FS_NEW(page->arena, finding_list, report->files.count + 1)};
+    const struct fs_overview *overview = fs_overview_of(page, report);
+    const struct view view = {page, report, overview, fs_answer_of(overview),
+                              FS_NEW(page->arena, fs_finding_list, report->files.count)};
     sort_by_file(&view, report->findings);
     sort_by_file(&view, report->ignored);
-    const char *outcome = fs_outcome_phrase(page->arena, report);
+    const char *outcome = fs_outcome_phrase(&view.answer);
     fs_page_xml(page,
                 "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
                 "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
@@ -232,15 +313,17 @@ void fs_check_html(struct fs_page *page, const void *subject) {
                 outcome);
     fs_page_markup(page, style);
     fs_page_xml(page, "</style></head><body>\n<h1>fatscan: %s</h1>\n", outcome);
+    print_lines(page, "machines", fs_machine_lines(&view.answer));
     print_targets(&view);
-    fs_strings remarks = fs_run_remarks(page->arena, report);
-    FS_EACH(remark, remarks)
-        fs_page_xml(page, "<p class=\"dim\">%s</p>\n", *remark);
-    FS_EACH(finding, view.findings[report->files.count])
-        print_finding(&view, *finding);
-    if (view.files.count)
-        print_matrix(&view);
+    print_lines(page, "dim", fs_exception_lines(&view.answer));
+    print_lines(page, "dim", fs_run_remarks(page->arena, report));
+    if (overview->by_package)
+        print_packages(&view);
+    print_causes(&view, report->findings, "Causes and fixes");
+    print_causes(&view, report->ignored, "Ignored");
+    if (overview->files.count)
+        print_files(&view);
     fs_page_markup(page, "<p class=\"dim\">fatscan " FATSCAN_VERSION "</p>\n<script>\n");
-    fs_page_markup(page, view.files.count ? script : "");
+    fs_page_markup(page, overview->files.count ? script : "");
     fs_page_markup(page, "</script></body></html>\n");
 }

@@ -2,6 +2,8 @@
 #include "base/demangle.h"
 #include "base/text.h"
 #include "model/symbols.h"
+#include "report/advice.h"
+#include "report/answer.h"
 #include "report/check.h"
 #include "report/check_kernels.h"
 #include "report/ignores.h"
@@ -11,24 +13,52 @@
 
 #include <inttypes.h>
 
-/* A note on a large library can be about tens of thousands of healthy kernels. */
-enum { MOST_KERNELS_OF_NOTE = 100 };
+/*
+ * A large library has tens of thousands of kernels, and one name can take kilobytes. Unless the
+ * report is verbose, the findings share this many bytes for each kind of list.
+ */
+enum { LIST_BYTES = 400000, UNIT_BYTES = 60, MOST_ITEMS_OF_NOTE = 100 };
+
+struct allowance {
+    size_t items, bytes;
+};
 
 static json_t *min_driver(const struct fs_target_report *target, size_t index) {
     const struct fs_driver *driver = fs_oldest_driver(target, index);
     return fs_json_text(driver && !driver->jetpack ? driver->name : NULL);
 }
 
-static json_t *target_json(const struct fs_target_report *report) {
+static json_t *assumed_json(const struct fs_exceptions *exceptions) {
+    json_t *all = json_array();
+    FS_EACH(assumed, exceptions->assumed)
+        json_array_append_new(all,
+                              json_pack("{ss sI sI}", "assumption", assumed->assumption->assumption,
+                                        "kernel_count", (json_int_t)assumed->kernels, "file_count",
+                                        (json_int_t)assumed->files.count));
+    return all;
+}
+
+static json_t *machine_json(const struct fs_machine_verdict *machine) {
+    json_t *targets = json_array();
+    FS_EACH(target, machine->targets)
+        json_array_append_new(targets, json_integer((json_int_t)*target));
+    return json_pack("{so ss so}", "name", fs_json_text(machine->name), "verdict",
+                     fs_verdict_name(machine->verdict), "targets", targets);
+}
+
+static json_t *target_json(const struct fs_answer *answer, size_t index) {
+    const struct fs_target_report *report = &answer->overview->report->targets.items[index];
     const struct fs_target *target = report->target;
     const struct fs_driver *oldest = fs_oldest_driver(report, report->oldest_driver);
     return json_pack(
-        "{so so so so ss sb so so sI so}", "name", fs_json_text(target->name), "capability",
+        "{so so so so ss sb so so sI so so so}", "name", fs_json_text(target->name), "capability",
         fs_json_capability(target->sm), "driver", fs_json_text(target->driver.name), "driver_given",
         json_boolean(target->driver.given), "verdict", fs_verdict_name(report->verdict), "ignored",
         report->ignored, "min_driver", min_driver(report, report->oldest_driver), "min_cuda",
         fs_json_version(oldest ? oldest->cuda : 0), "jit_bytes", (json_int_t)report->jit_bytes,
-        "machines", fs_json_texts(target->hosts));
+        "machines", fs_json_texts(target->hosts), "except",
+        fs_json_text(fs_except_phrase(answer, index)), "assumed",
+        assumed_json(&answer->exceptions[index]));
 }
 
 static json_t *result_json(const struct fs_target_report *target, const struct fs_result *result) {
@@ -117,9 +147,10 @@ static json_t *system_json(const struct fs_file *file) {
     return system;
 }
 
-static json_t *file_json(struct fs_page *page, const struct fs_report *report,
+static json_t *file_json(const struct fs_page *outer, const struct fs_report *report,
                          const struct fs_file_report *described, const size_t *package_positions) {
-    struct fs_arena *arena = page->arena;
+    FS_AUTO_ARENA struct fs_arena scratch = {0};
+    struct fs_arena *arena = &scratch;
     const struct fs_file *file = described->file;
     json_t *results = json_array();
     for (size_t i = 0; i < report->targets.count; i++)
@@ -142,7 +173,8 @@ static json_t *file_json(struct fs_page *page, const struct fs_report *report,
         fs_json_texts(fs_share_labels(arena, described, FS_IMAGE_LTO)), "units",
         (json_int_t)described->unit_count, "code", shares_json(described), "results", results);
     json_object_set_new(object, "system", system_json(file));
-    fs_add_kernel_support(page, report, described, object);
+    fs_add_kernel_support(&(struct fs_page){.arena = arena, .verbose = outer->verbose}, report,
+                          described, object);
     return object;
 }
 
@@ -158,14 +190,16 @@ static json_t *units_json(const struct fs_finding *finding, size_t most) {
     return units;
 }
 
-static json_t *kernels_json(fs_strings symbols, size_t most) {
-    json_t *kernels = json_array();
-    symbols.count = FS_MIN(symbols.count, most);
-    FS_EACH(symbol, symbols) {
+static json_t *names_json(fs_strings symbols, struct allowance allowance) {
+    json_t *names = json_array();
+    for (size_t i = 0, bytes = 0;
+         i < FS_MIN(symbols.count, allowance.items) && bytes <= allowance.bytes; i++) {
         FS_AUTO_ARENA struct fs_arena scratch = {0};
-        json_array_append_new(kernels, fs_json_text(fs_demangle(&scratch, *symbol)));
+        const char *name = fs_demangle(&scratch, symbols.items[i]);
+        bytes += strlen(name);
+        json_array_append_new(names, fs_json_text(name));
     }
-    return kernels;
+    return names;
 }
 
 static json_t *step_json(struct fs_arena *arena, const struct fs_step *step) {
@@ -177,19 +211,20 @@ static json_t *step_json(struct fs_arena *arena, const struct fs_step *step) {
                      step->passes_gpu_test);
 }
 
-static json_t *route_json(struct fs_arena *arena, const struct fs_finding *finding) {
-    FS_EACH(subject, finding->subjects) {
-        if (!subject->route)
-            continue;
-        json_t *steps = json_array();
-        FS_EACH(step, subject->route->path)
-            json_array_append_new(steps, step_json(arena, step));
-        return json_pack(
-            "{so sb so}", "kernel",
-            fs_json_text(subject->kernel ? fs_demangle(arena, subject->kernel->symbol) : NULL),
-            "from_main", subject->route->from_main, "steps", steps);
-    }
-    return json_null();
+static json_t *route_json(struct fs_arena *arena, const struct fs_report *report,
+                          const struct fs_finding *finding) {
+    size_t target = 0;
+    const struct fs_subject *subject = fs_reached_subject(finding, &target);
+    if (!subject)
+        return json_null();
+    json_t *steps = json_array();
+    FS_EACH(step, subject->route->path)
+        json_array_append_new(steps, step_json(arena, step));
+    return json_pack(
+        "{so sI so sb so}", "text", fs_json_text(fs_route_phrase(arena, report, finding)), "target",
+        (json_int_t)target, "kernel",
+        fs_json_text(subject->kernel ? fs_demangle(arena, subject->kernel->symbol) : NULL),
+        "from_main", subject->route->from_main, "steps", steps);
 }
 
 static json_t *entry_json(const struct fs_exemption *entry) {
@@ -198,8 +233,17 @@ static json_t *entry_json(const struct fs_exemption *entry) {
                  : json_null();
 }
 
-static json_t *finding_json(const struct fs_page *page, const struct fs_report *report,
-                            const struct fs_finding *finding) {
+static struct allowance allowance_of(const struct fs_overview *overview,
+                                     const struct fs_finding *finding) {
+    const struct fs_report *report = overview->report;
+    if (overview->verbose)
+        return (struct allowance){SIZE_MAX, SIZE_MAX};
+    return (struct allowance){finding->severity == FS_SEVERITY_NOTE ? MOST_ITEMS_OF_NOTE : SIZE_MAX,
+                              LIST_BYTES / (report->findings.count + report->ignored.count)};
+}
+
+static json_t *finding_json(const struct fs_overview *overview, const struct fs_finding *finding) {
+    FS_AUTO_ARENA struct fs_arena scratch = {0};
     json_t *targets = json_array();
     FS_EACH(target, finding->targets)
         json_array_append_new(targets, json_integer((json_int_t)*target));
@@ -207,22 +251,23 @@ static json_t *finding_json(const struct fs_page *page, const struct fs_report *
     for (size_t i = 0; i < FS_STATEMENT_ERRORS && finding->says->errors[i]; i++)
         json_array_append_new(errors,
                               json_integer(fs_cuda_error_find(finding->says->errors[i])->code));
-    fs_strings symbols = fs_finding_symbols(page->arena, finding);
-    bool is_cut = finding->severity == FS_SEVERITY_NOTE && !page->verbose;
-    size_t most = is_cut ? MOST_KERNELS_OF_NOTE : SIZE_MAX;
+    fs_strings symbols = fs_finding_symbols(&scratch, finding);
+    struct allowance allowance = allowance_of(overview, finding);
     return json_pack(
         "{ss ss sb so so so so so sI so sI so so so so so so}", "rule",
         fs_rule_name(finding->says->rule), "severity", fs_severity_name(finding->severity), "gates",
         finding->gates, "path", fs_json_text(finding->file ? finding->file->place->path : NULL),
         "targets", targets, "cuda_errors", errors, "message",
-        fs_json_text(fs_finding_message(page->arena, report, finding)), "fix",
-        fs_json_text(fs_finding_fix(page->arena, report, finding)), "unit_count",
-        (json_int_t)fs_finding_unit_count(finding), "units", units_json(finding, most),
-        "kernel_count", (json_int_t)symbols.count, "kernels", kernels_json(symbols, most),
-        "functions", kernels_json(fs_finding_functions(page->arena, finding), SIZE_MAX), "route",
-        route_json(page->arena, finding), "assumption",
+        fs_json_text(fs_finding_message(&scratch, overview, finding)), "fix",
+        fs_json_text(fs_finding_fix(&scratch, overview, finding)), "unit_count",
+        (json_int_t)fs_finding_unit_count(finding), "units",
+        units_json(finding, FS_MIN(allowance.items, allowance.bytes / UNIT_BYTES + 1)),
+        "kernel_count", (json_int_t)symbols.count, "kernels", names_json(symbols, allowance),
+        "functions",
+        names_json(fs_finding_functions(&scratch, finding), (struct allowance){SIZE_MAX, SIZE_MAX}),
+        "route", route_json(&scratch, overview->report, finding), "assumption",
         fs_json_text(finding->assumed ? finding->assumed->assumption : NULL), "ignore_entry",
-        fs_json_text(fs_ignore_entry_for(page->arena, report, finding)), "ignored_by",
+        fs_json_text(fs_ignore_entry_for(&scratch, overview, finding)), "ignored_by",
         entry_json(finding->ignored_by));
 }
 
@@ -243,13 +288,18 @@ static json_t *options_json(const struct fs_request *request) {
 }
 
 void fs_check_json_fields(struct fs_page *page, const struct fs_report *report) {
+    struct fs_answer answer = fs_answer_of(fs_overview_of(page, report));
     fs_json_field(page, "outcome", json_string(fs_outcome_name(report->outcome)));
     fs_json_field(page, "survey", json_boolean(report->request->survey));
     fs_json_field(page, "config", fs_json_text(report->request->config));
     fs_json_field(page, "options", options_json(report->request));
     fs_json_begin_array(page, "targets");
-    FS_EACH(target, report->targets)
-        fs_json_item(page, target_json(target));
+    for (size_t target = 0; target < report->targets.count; target++)
+        fs_json_item(page, target_json(&answer, target));
+    fs_json_end_array(page);
+    fs_json_begin_array(page, "machines");
+    FS_EACH(machine, answer.machines)
+        fs_json_item(page, machine_json(machine));
     fs_json_end_array(page);
     const size_t *package_positions = write_packages(page, report);
     fs_json_begin_array(page, "files");
@@ -260,11 +310,11 @@ void fs_check_json_fields(struct fs_page *page, const struct fs_report *report) 
     fs_json_field(page, "left_out", fs_json_texts(report->inventory.left_out));
     fs_json_begin_array(page, "findings");
     FS_EACH(finding, report->findings)
-        fs_json_item(page, finding_json(page, report, finding));
+        fs_json_item(page, finding_json(answer.overview, finding));
     fs_json_end_array(page);
     fs_json_begin_array(page, "ignored");
     FS_EACH(finding, report->ignored)
-        fs_json_item(page, finding_json(page, report, finding));
+        fs_json_item(page, finding_json(answer.overview, finding));
     fs_json_end_array(page);
     fs_json_begin_array(page, "unused_ignores");
     FS_EACH(entry, report->idle_ignores)

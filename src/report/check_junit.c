@@ -1,8 +1,9 @@
 /* A check as JUnit XML: a suite for each target, and in it a case for each file. */
+#include "report/answer.h"
 #include "report/check.h"
+#include "report/details.h"
 #include "report/ignores.h"
 #include "report/phrases.h"
-#include "report/words.h"
 #include "report/xml.h"
 
 /* Ascending, so that a case has the highest of its findings'. */
@@ -17,6 +18,7 @@ struct test_case {
 struct suites {
     struct fs_page *page;
     const struct fs_report *report;
+    struct fs_answer answer;
     struct test_case *cases; /* by target, then by file; after the files, the target itself */
 };
 
@@ -46,18 +48,19 @@ static enum state state_of(const struct fs_finding *finding) {
 static void add_finding(const struct suites *suites, const struct fs_finding *finding) {
     struct fs_page *page = suites->page;
     fs_strings *text = FS_NEW(page->arena, fs_strings, 1);
-    const char *headline = fs_format(page->arena, "%s %s", fs_finding_tag(page->arena, finding),
-                                     fs_finding_message(page->arena, suites->report, finding));
+    struct fs_group group = fs_group_of(page->arena, finding);
+    const char *message = fs_group_heading(suites->answer.overview, &group);
+    const char *headline =
+        fs_format(page->arena, "%s %s", fs_finding_tag(page->arena, finding), message);
     *FS_PUSH(page->arena, *text) = headline;
-    fs_strings lines = fs_finding_lines(page->arena, suites->report, finding, page->width);
+    fs_strings lines = fs_group_lines(suites->answer.overview, &group, page->width);
     FS_EACH(line, lines)
         *FS_PUSH(page->arena, *text) = fs_format(page->arena, "  %s", *line);
     FS_EACH(target, finding->targets) {
         struct test_case *test = case_of(suites, *target, finding->file);
         *FS_PUSH(page->arena, test->texts) = text;
         raise_state(test, state_of(finding), fs_rule_name(finding->says->rule),
-                    finding->ignored_by ? headline
-                                        : fs_finding_message(page->arena, suites->report, finding));
+                    finding->ignored_by ? headline : message);
     }
 }
 
@@ -110,7 +113,7 @@ static void end_tag_with_counts(struct fs_page *page, const size_t *counts) {
 static void print_suite(const struct suites *suites, size_t target) {
     struct fs_page *page = suites->page;
     const struct fs_report *report = suites->report;
-    const char *name = fs_target_phrase(page->arena, report, target);
+    const char *name = fs_target_phrase(suites->answer.overview, target);
     size_t counts[STATE_COUNT] = {0};
     count_cases(suites, target, counts);
     fs_page_xml(page, "  <testsuite name=\"%s\"", name);
@@ -124,7 +127,10 @@ static void print_suite(const struct suites *suites, size_t target) {
         if (fs_file_is_reported(file))
             print_case(page, name, file->file->place->path, case_of(suites, target, file->file));
     print_case(page, name, "GPU and driver", case_of(suites, target, NULL));
-    fs_strings remarks = target ? (fs_strings){0} : fs_run_remarks(page->arena, report);
+    fs_strings remarks = target ? (fs_strings){0} : fs_answer_lines(&suites->answer);
+    for (size_t i = 0; !target && i < report->idle_ignores.count; i++)
+        *FS_PUSH(page->arena, remarks) =
+            fs_idle_ignore_phrase(page->arena, report, report->idle_ignores.items[i]);
     fs_page_markup(page, remarks.count ? "    <system-out>" : "");
     FS_EACH(remark, remarks)
         fs_page_xml(page, "%s\n", *remark);
@@ -134,7 +140,7 @@ static void print_suite(const struct suites *suites, size_t target) {
 void fs_check_junit(struct fs_page *page, const void *subject) {
     const struct fs_report *report = subject;
     const struct suites suites = {
-        page, report,
+        page, report, fs_answer_of(fs_overview_of(page, report)),
         FS_NEW(page->arena, struct test_case, report->targets.count * (report->files.count + 1))};
     FS_EACH(finding, report->findings)
         add_finding(&suites, finding);

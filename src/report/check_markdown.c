@@ -1,8 +1,9 @@
 /* A check's report for a job summary or a pull request: GitHub's and GitLab's Markdown. */
+#include "report/answer.h"
 #include "report/check.h"
+#include "report/details.h"
 #include "report/ignores.h"
 #include "report/phrases.h"
-#include "report/words.h"
 
 /* GitHub refuses a job summary past 1 MiB. */
 enum { MOST_FINDINGS_IN_SECTION = 40 };
@@ -18,13 +19,13 @@ static void print_code(struct fs_page *page, const char *text) {
                      fence);
 }
 
-static void print_finding(struct fs_page *page, const struct fs_report *report,
-                          const struct fs_finding *finding) {
+static void print_group(struct fs_page *page, const struct fs_overview *overview,
+                        const struct fs_group *group) {
+    const struct fs_finding *finding = group->findings.items[0];
     fs_buffer_printf(&page->text, "\n**%s** `%s` ", fs_severity_name(finding->severity),
                      fs_rule_name(finding->says->rule));
-    fs_page_line(page, "%s", fs_finding_message(page->arena, report, finding));
-    fs_details details =
-        fs_finding_details(page->arena, report, finding, page->verbose ? 0 : page->width);
+    fs_page_line(page, "%s", fs_group_heading(overview, group));
+    fs_details details = fs_group_details(overview, group, page->verbose ? 0 : page->width);
     FS_EACH(detail, details) {
         if (*detail->label)
             fs_buffer_printf(&page->text, "\n- %s: ", detail->label);
@@ -38,26 +39,28 @@ static void print_finding(struct fs_page *page, const struct fs_report *report,
     fs_page_markup(page, details.count ? "\n" : "");
 }
 
-static bool is_pressing(const struct fs_finding *finding) {
+static bool is_pressing(const struct fs_group *group) {
+    const struct fs_finding *finding = group->findings.items[0];
     return !finding->ignored_by && (finding->gates || finding->severity > FS_SEVERITY_NOTE);
 }
 
 /* With a noun, the findings that can wait, folded away under it; without, the others. */
-static void print_section(struct fs_page *page, const struct fs_report *report,
-                          fs_findings findings, const char *noun) {
+static void print_section(struct fs_page *page, const struct fs_overview *overview,
+                          fs_groups groups, const char *noun) {
     size_t count = 0;
-    FS_EACH(finding, findings)
-        count += is_pressing(finding) == !noun;
+    FS_EACH(group, groups)
+        count += is_pressing(group) == !noun;
     if (!count)
         return;
     if (noun)
         fs_buffer_printf(&page->text, "\n<details><summary>%s</summary>\n",
                          fs_counted(page->arena, count, noun));
     size_t shown = 0;
-    FS_EACH(finding, findings) {
-        if (is_pressing(finding) != !noun || (!page->verbose && shown == MOST_FINDINGS_IN_SECTION))
+    FS_EACH(group, groups) {
+        bool is_surplus = !page->verbose && !group->decides && shown >= MOST_FINDINGS_IN_SECTION;
+        if (is_pressing(group) != !noun || is_surplus)
             continue;
-        print_finding(page, report, finding);
+        print_group(page, overview, group);
         shown++;
     }
     if (shown < count)
@@ -67,12 +70,15 @@ static void print_section(struct fs_page *page, const struct fs_report *report,
 
 void fs_check_markdown(struct fs_page *page, const void *subject) {
     const struct fs_report *report = subject;
+    const struct fs_overview *overview = fs_overview_of(page, report);
+    struct fs_answer answer = fs_answer_of(overview);
+    fs_groups groups = fs_group_findings(overview, report->findings);
     fs_page_markup(page, "### fatscan: ");
-    fs_page_line(page, "%s", fs_outcome_phrase(page->arena, report));
+    fs_page_line(page, "%s", fs_outcome_phrase(&answer));
     fs_page_break(page);
-    fs_print_verdicts(page, report);
+    fs_print_verdicts(page, &answer);
     fs_page_remarks(page, fs_run_remarks(page->arena, report));
-    print_section(page, report, report->findings, NULL);
-    print_section(page, report, report->findings, "note");
-    print_section(page, report, report->ignored, "ignored finding");
+    print_section(page, overview, groups, NULL);
+    print_section(page, overview, groups, "note");
+    print_section(page, overview, fs_group_findings(overview, report->ignored), "ignored finding");
 }

@@ -1,88 +1,132 @@
 /* A check's report for people. It fits a screen unless it is verbose. */
+#include "report/answer.h"
 #include "report/check.h"
+#include "report/details.h"
 #include "report/ignores.h"
 #include "report/phrases.h"
-#include "report/words.h"
 
-enum { INDENT = 2, KERNEL_MARGIN = 12 };
-static const size_t few_findings[] = {
+enum { INDENT = 2, KERNEL_MARGIN = 12, HEADING_MARGIN = 4 };
+
+/* How many groups of each severity are shown, beside the first of each rule. */
+static const size_t few_groups[] = {
     [FS_SEVERITY_NOTE] = 4, [FS_SEVERITY_WARNING] = 3, [FS_SEVERITY_ERROR] = 5};
 
-static void print_finding(struct fs_page *page, const struct fs_report *report,
-                          const struct fs_finding *finding, bool in_full) {
+/* A report on a few files keeps each message on one line, where grep can find it. */
+static void print_prose(struct fs_page *page, const struct fs_overview *overview, size_t column,
+                        size_t margin, const char *text) {
+    if (overview->by_package && !page->verbose)
+        fs_page_wrap(page, column, margin, text);
+    else
+        fs_page_line(page, "%s", text);
+}
+
+static void print_group(struct fs_page *page, const struct fs_overview *overview,
+                        const struct fs_group *group, bool in_full) {
     static const enum fs_style styles[] = {FS_STYLE_DIM, FS_STYLE_WARN, FS_STYLE_BAD};
-    fs_page_print(page, finding->ignored_by ? FS_STYLE_DIM : styles[finding->severity], "%s",
-                  fs_finding_tag(page->arena, finding));
-    fs_page_line(page, " %s", fs_finding_message(page->arena, report, finding));
+    const struct fs_finding *finding = group->findings.items[0];
+    const char *tag = fs_finding_tag(page->arena, finding);
+    const char *heading = fs_group_heading(overview, group);
+    if (!in_full && group->findings.count > 1)
+        heading =
+            fs_format(page->arena, "%s; and %zu more like it", heading, group->findings.count - 1);
+    fs_page_print(page, finding->ignored_by ? FS_STYLE_DIM : styles[finding->severity], "%s", tag);
+    fs_page_markup(page, " ");
+    print_prose(page, overview, strlen(tag) + 1, HEADING_MARGIN, heading);
     if (!in_full)
         return;
-    int margin = 0;
-    fs_details details = fs_finding_details(page->arena, report, finding,
-                                            page->verbose ? 0 : page->width - KERNEL_MARGIN);
+    size_t margin = 0;
+    fs_details details =
+        fs_group_details(overview, group, page->verbose ? 0 : page->width - KERNEL_MARGIN);
     FS_EACH(detail, details) {
         if (*detail->label) {
-            margin = INDENT + (int)strlen(detail->label) + 1;
+            margin = INDENT + strlen(detail->label) + strlen(": ");
             fs_page_print(page, FS_STYLE_DIM, "%*s%s:", INDENT, "", detail->label);
         }
-        fs_page_line(page, "%*s %s", *detail->label ? 0 : margin, "", detail->text);
+        fs_page_print(page, FS_STYLE_PLAIN, "%*s", *detail->label ? 1 : (int)margin, "");
+        if (detail->is_code)
+            fs_page_line(page, "%s", detail->text);
+        else
+            print_prose(page, overview, margin, margin, detail->text);
     }
 }
 
-static void print_left_out(struct fs_page *page, enum fs_severity severity, const size_t *by_rule) {
+/* "3 more notes (2 jit, 1 stub-kernel)"; NULL if none was left out. */
+static const char *left_out_phrase(struct fs_arena *arena, enum fs_severity severity,
+                                   const size_t *by_rule, bool any_shown) {
     fs_strings rules = {0};
     size_t count = 0;
     for (enum fs_rule rule = 0; rule < FS_RULE_COUNT; rule++) {
         count += by_rule[rule];
         if (by_rule[rule])
-            *FS_PUSH(page->arena, rules) =
-                fs_format(page->arena, "%zu %s", by_rule[rule], fs_rule_name(rule));
+            *FS_PUSH(arena, rules) = fs_format(arena, "%zu %s", by_rule[rule], fs_rule_name(rule));
     }
-    if (!count)
-        return;
-    fs_page_break(page);
-    fs_page_line(page, "%s (%s); -v shows all",
-                 fs_counted(page->arena, count,
-                            fs_format(page->arena, "more %s", fs_severity_name(severity))),
-                 fs_join(page->arena, rules, ", "));
+    const char *noun =
+        fs_format(arena, "%s%s", any_shown ? "more " : "", fs_severity_name(severity));
+    return count ? fs_format(arena, "%s (%s)", fs_counted(arena, count, noun),
+                             fs_join(arena, rules, ", "))
+                 : NULL;
 }
 
-/* The first of each rule is always shown, so that many of one cause cannot hide another. */
-static void print_severity(struct fs_page *page, const struct fs_report *report,
-                           enum fs_severity severity) {
+/*
+ * The first of each rule is shown, so that many of one cause cannot hide another. Among many
+ * packages, though, what does not gate waits for -v: notes always, and warnings behind errors.
+ */
+static const char *print_severity(struct fs_page *page, const struct fs_overview *overview,
+                                  fs_groups groups, enum fs_severity severity) {
+    bool can_wait =
+        overview->by_package &&
+        (severity == FS_SEVERITY_NOTE ||
+         (severity == FS_SEVERITY_WARNING && overview->report->outcome == FS_OUTCOME_FAIL));
     size_t left_out[FS_RULE_COUNT] = {0};
     bool seen[FS_RULE_COUNT] = {0};
     size_t shown = 0;
     bool last_in_full = true;
-    FS_EACH(finding, report->findings) {
+    FS_EACH(group, groups) {
+        const struct fs_finding *finding = group->findings.items[0];
         if (finding->severity != severity)
             continue;
-        if (!page->verbose && seen[finding->says->rule] && shown >= few_findings[severity]) {
-            left_out[finding->says->rule]++;
+        bool is_surplus = (can_wait && !finding->gates) ||
+                          (seen[finding->says->rule] && shown >= few_groups[severity]);
+        if (is_surplus && !page->verbose && !group->decides) {
+            left_out[finding->says->rule] += group->findings.count;
             continue;
         }
         bool in_full = page->verbose || finding->gates || severity > FS_SEVERITY_NOTE;
         fs_page_markup(page, in_full || last_in_full ? "\n" : "");
-        print_finding(page, report, finding, in_full);
+        print_group(page, overview, group, in_full);
         last_in_full = in_full;
         seen[finding->says->rule] = true;
         shown++;
     }
-    print_left_out(page, severity, left_out);
+    return left_out_phrase(page->arena, severity, left_out, shown);
 }
 
-static void print_findings(struct fs_page *page, const struct fs_report *report) {
-    print_severity(page, report, FS_SEVERITY_ERROR);
-    print_severity(page, report, FS_SEVERITY_WARNING);
-    print_severity(page, report, FS_SEVERITY_NOTE);
-    for (size_t i = 0; page->verbose && i < report->ignored.count; i++) {
+static void print_findings(struct fs_page *page, const struct fs_overview *overview) {
+    const struct fs_report *report = overview->report;
+    fs_groups groups = fs_group_findings(overview, report->findings);
+    fs_strings left_out = {0};
+    for (size_t severity = FS_COUNT(few_groups); severity-- > 0;) {
+        const char *phrase = print_severity(page, overview, groups, (enum fs_severity)severity);
+        if (phrase)
+            *FS_PUSH(page->arena, left_out) = phrase;
+    }
+    if (left_out.count) {
         fs_page_break(page);
-        print_finding(page, report, &report->ignored.items[i], true);
+        print_prose(
+            page, overview, 0, HEADING_MARGIN,
+            fs_format(page->arena, "%s; -v shows all", fs_join(page->arena, left_out, "; ")));
+    }
+    for (size_t i = 0; page->verbose && i < report->ignored.count; i++) {
+        struct fs_group group = fs_group_of(page->arena, &report->ignored.items[i]);
+        fs_page_break(page);
+        print_group(page, overview, &group, true);
     }
 }
 
 void fs_check_text(struct fs_page *page, const void *subject) {
     const struct fs_report *report = subject;
-    fs_print_verdicts(page, report);
+    struct fs_answer answer = fs_answer_of(fs_overview_of(page, report));
+    fs_print_verdicts(page, &answer);
     fs_page_remarks(page, fs_run_remarks(page->arena, report));
-    print_findings(page, report);
+    print_findings(page, answer.overview);
 }

@@ -1,8 +1,9 @@
 /* The answer that a check's report begins with: what the files hold, and what each GPU gets. */
+#include "report/answer.h"
 #include "report/check.h"
 #include "report/phrases.h"
 
-enum { FEW_FILES = 20, FEW_PICKS = 4, FEW_CAUSES = 2, INDENT = 2 };
+enum { FEW_FILES = 20, FEW_PACKAGES = 10, FEW_PICKS = 4, FEW_CAUSES = 2, INDENT = 2 };
 enum { WORD_CELL_WIDTH = 12, MARK_CELL_WIDTH = 6, LEAST_PATH_WIDTH = 36 };
 
 /* Neighbouring targets that are shown as one. */
@@ -13,7 +14,8 @@ struct run {
 struct view {
     struct fs_page *page;
     const struct fs_report *report;
-    fs_file_reports files;
+    const struct fs_answer *answer;
+    const struct fs_overview *overview;
     FS_ARRAY(struct run) runs;
 };
 
@@ -21,8 +23,8 @@ static bool fail_alike(const struct view *view, size_t a, size_t b) {
     const struct fs_target_report *targets = view->report->targets.items;
     if (fs_verdict_runs(targets[a].verdict) || targets[a].verdict != targets[b].verdict)
         return false;
-    FS_EACH(file, view->files)
-        if ((*file)->results[a].verdict != (*file)->results[b].verdict)
+    FS_EACH(row, view->overview->files)
+        if (row->file->results[a].verdict != row->file->results[b].verdict)
             return false;
     return true;
 }
@@ -42,7 +44,7 @@ static const char *run_label(const struct view *view, const struct run *run, boo
         return fs_format(view->page->arena, brief ? "%s-%s" : "%s to %s",
                          FS_CAPABILITY_TEXT(targets[run->first].sm),
                          FS_CAPABILITY_TEXT(targets[run->last].sm));
-    const char *label = fs_target_phrase(view->page->arena, view->report, run->first);
+    const char *label = fs_target_phrase(view->overview, run->first);
     return brief ? fs_format(view->page->arena, "%s%s", FS_CAPABILITY_TEXT(targets[run->first].sm),
                              strrchr(label, '@') ?: "")
                  : label;
@@ -58,10 +60,14 @@ static void add_verdict(struct fs_grid *grid, enum fs_verdict verdict, bool coun
 }
 
 /* Keeps the end, which tells files apart; each finding has the whole path. */
-static const char *fitted_path(struct fs_page *page, const struct fs_file *file, size_t width) {
-    const char *path = file->place->path;
+static const char *fitted_label(const struct view *view, const struct fs_row *row, size_t width) {
+    struct fs_page *page = view->page;
+    if (!row->file || page->verbose)
+        return row->label;
+    const char *path = row->label;
     const char *rest = path;
-    while (!page->verbose && strlen(rest) + 1 > width && *rest && strpbrk(rest + 1, "/!"))
+    size_t least = strlen(view->overview->labels[row->file->file->index]) + 1;
+    while (strlen(rest) + 1 > width && strlen(rest) > least && strpbrk(rest + 1, "/!"))
         rest = strpbrk(rest + 1, "/!");
     return rest == path ? path : fs_format(page->arena, "…%s", rest);
 }
@@ -81,48 +87,59 @@ static void print_legend(struct fs_page *page, bool brief, bool any_set_aside) {
     fs_page_break(page);
 }
 
-static void print_matrix(const struct view *view) {
+static void print_rest(struct fs_page *page, fs_rows rows, size_t shown) {
+    size_t failing = 0;
+    for (size_t i = shown; i < rows.count; i++)
+        failing += rows.items[i].worst > FS_VERDICT_JIT;
+    fs_page_markup(page, page->markdown ? "\n" : "  ");
+    fs_page_line(page, "and %zu more%s; -v shows them", rows.count - shown,
+                 failing ? fs_format(page->arena, " (%zu with errors)", failing) : " that run");
+}
+
+static void print_matrix(const struct view *view, const char *heading, fs_rows rows, size_t few) {
     struct fs_page *page = view->page;
-    bool brief = view->runs.count * WORD_CELL_WIDTH + LEAST_PATH_WIDTH > page->width;
-    size_t cells_width = view->runs.count * (brief ? MARK_CELL_WIDTH : WORD_CELL_WIDTH);
-    size_t path_width = FS_MAX(page->width - FS_MIN(page->width, cells_width), LEAST_PATH_WIDTH);
     struct fs_grid grid = {.page = page, .indent = INDENT};
     grid.alignment =
         memset(FS_NEW(page->arena, char, view->runs.count + 2), 'l', view->runs.count + 1);
-    fs_grid_add(&grid, FS_STYLE_PLAIN, "File");
-    FS_EACH(run, view->runs)
-        fs_grid_add(&grid, FS_STYLE_PLAIN, run_label(view, run, true));
+    fs_grid_add(&grid, FS_STYLE_PLAIN, heading);
+    size_t words_width = 0;
+    size_t marks_width = 0;
+    FS_EACH(run, view->runs) {
+        const char *label = run_label(view, run, true);
+        fs_grid_add(&grid, FS_STYLE_PLAIN, label);
+        words_width += FS_MAX(strlen(label) + INDENT, WORD_CELL_WIDTH);
+        marks_width += FS_MAX(strlen(label) + INDENT, MARK_CELL_WIDTH);
+    }
+    bool brief = words_width + LEAST_PATH_WIDTH > page->width;
+    size_t cells_width = FS_MIN(page->width, INDENT + (brief ? marks_width : words_width));
+    size_t path_width = FS_MAX(page->width - cells_width, LEAST_PATH_WIDTH);
 
-    size_t shown = page->verbose ? view->files.count : FS_MIN(view->files.count, FEW_FILES);
+    size_t shown = page->verbose || rows.count == few + 1 ? rows.count : FS_MIN(rows.count, few);
     bool any_set_aside = false;
     for (size_t i = 0; i < shown; i++) {
-        const struct fs_file_report *file = view->files.items[i];
-        fs_grid_add(&grid, FS_STYLE_PLAIN, fitted_path(page, file->file, path_width));
+        fs_grid_add(&grid, FS_STYLE_PLAIN, fitted_label(view, &rows.items[i], path_width));
         FS_EACH(run, view->runs) {
-            const struct fs_result *result = &file->results[run->first];
-            add_verdict(&grid, result->verdict, !result->standing && !result->ignored, brief);
-            any_set_aside |=
-                (result->standing || result->ignored) && result->verdict > FS_VERDICT_JIT;
+            bool counts = false;
+            enum fs_verdict verdict = fs_row_verdict(&rows.items[i], run->first, &counts);
+            add_verdict(&grid, verdict, counts, brief);
+            any_set_aside |= !counts && verdict > FS_VERDICT_JIT;
         }
     }
     fs_grid_print(&grid);
-    if (shown < view->files.count) {
-        bool all_run =
-            fs_file_worst_verdict(view->report, view->files.items[shown]) <= FS_VERDICT_JIT;
-        fs_page_markup(page, page->markdown ? "\n" : "  ");
-        fs_page_line(page, "and %zu more%s; -v shows them", view->files.count - shown,
-                     all_run ? " that run" : "");
-    }
+    if (shown < rows.count)
+        print_rest(page, rows, shown);
     print_legend(page, brief, any_set_aside);
 }
 
 static void print_file(const struct view *view, const struct fs_file_report *file) {
     struct fs_page *page = view->page;
     fs_page_print(page, FS_STYLE_BOLD, "%s", file->file->place->path);
-    fs_page_line(page, "  %s",
+    const char *system = page->verbose ? fs_system_phrase(page->arena, file->file) : "";
+    fs_page_line(page, "  %s%s%s",
                  file->file->host.kind == FS_FILE_DATA && file->file->problems.count
                      ? "could not be read"
-                     : fs_file_phrase(page->arena, file->file));
+                     : fs_file_phrase(page->arena, file->file),
+                 *system ? ", " : "", system);
     if (file->shares.count)
         fs_page_line(page, page->markdown ? "with %s" : "  %s",
                      fs_shares_phrase(page->arena, file));
@@ -130,8 +147,7 @@ static void print_file(const struct view *view, const struct fs_file_report *fil
 
 static const char *causes_of(const struct view *view, size_t target) {
     struct fs_arena *arena = view->page->arena;
-    return fs_enumerate(arena, fs_target_causes(arena, view->report, view->files, target),
-                        FEW_CAUSES);
+    return fs_enumerate(arena, fs_target_causes(view->overview, target), FEW_CAUSES);
 }
 
 static const char *few_words(const struct view *view, fs_strings words) {
@@ -144,8 +160,8 @@ static const char *few_words(const struct view *view, fs_strings words) {
 static void add_code_cells(const struct view *view, struct fs_grid *grid, size_t target) {
     struct fs_arena *arena = view->page->arena;
     struct fs_result none = {0};
-    const struct fs_result *result =
-        view->files.count == 1 ? &view->files.items[0]->results[target] : &none;
+    fs_rows files = view->overview->files;
+    const struct fs_result *result = files.count == 1 ? &files.items->file->results[target] : &none;
     FS_GRID_ROW(grid, few_words(view, result->picks),
                 few_words(view, fs_numbers_texts(arena, result->cuda_archs)));
 }
@@ -160,6 +176,9 @@ static void print_targets(const struct view *view) {
         const struct fs_driver *oldest = fs_oldest_driver(target, target->oldest_driver);
         fs_grid_add(&grid, FS_STYLE_PLAIN, run_label(view, run, false));
         add_verdict(&grid, target->verdict, !target->ignored, false);
+        const char *except = fs_except_phrase(view->answer, run->first);
+        struct fs_cell *cell = &grid.cells.items[grid.cells.count - 1];
+        cell->text = except ? fs_format(page->arena, "%s, %s", cell->text, except) : cell->text;
         if (run->first != run->last) {
             FS_GRID_ROW(&grid, NULL, NULL, NULL, NULL);
         } else {
@@ -167,23 +186,43 @@ static void print_targets(const struct view *view) {
             FS_GRID_ROW(&grid, oldest ? oldest->name : NULL,
                         target->jit_bytes ? fs_size_text(page->arena, target->jit_bytes) : NULL);
         }
-        FS_GRID_ROW(&grid, view->files.count > 1 ? causes_of(view, run->first) : NULL);
+        FS_GRID_ROW(&grid, view->overview->files.count > 1 ? causes_of(view, run->first) : NULL);
     }
     fs_grid_print(&grid);
 }
 
-void fs_print_verdicts(struct fs_page *page, const struct fs_report *report) {
-    struct view view = {page, report, .files = fs_files_worst_first(page->arena, report)};
-    find_runs(&view);
-    if (view.files.count == 1 || (page->verbose && !page->markdown))
-        FS_EACH(file, view.files)
-            print_file(&view, *file);
-    if (view.files.count > 1) {
-        fs_page_markup(page, page->verbose && !page->markdown ? "\n" : "");
-        print_matrix(&view);
+static void print_lines(const struct view *view, fs_strings lines) {
+    struct fs_page *page = view->page;
+    FS_EACH(line, lines) {
+        fs_page_markup(page, line == lines.items || page->markdown ? "\n" : "");
+        fs_page_markup(page, page->markdown ? "" : "  ");
+        if (page->markdown || page->verbose || !view->overview->by_package)
+            fs_page_line(page, "%s", *line);
+        else
+            fs_page_wrap(page, INDENT, INDENT + INDENT, *line);
     }
-    if (!view.files.count)
+}
+
+void fs_print_verdicts(struct fs_page *page, const struct fs_answer *answer) {
+    const struct fs_overview *overview = answer->overview;
+    struct view view = {page, overview->report, answer, .overview = overview};
+    find_runs(&view);
+    bool describes_each = page->verbose && !page->markdown;
+    if (overview->files.count == 1 || describes_each)
+        FS_EACH(row, overview->files)
+            print_file(&view, row->file);
+    if (overview->files.count > 1 && (!overview->by_package || page->verbose)) {
+        fs_page_markup(page, describes_each ? "\n" : "");
+        print_matrix(&view, "File", overview->files, FEW_FILES);
+    }
+    if (overview->by_package) {
+        fs_page_markup(page, page->verbose ? "\n" : "");
+        print_matrix(&view, "Package", overview->packages, FEW_PACKAGES);
+    }
+    if (!overview->files.count)
         fs_page_line(page, "No file has CUDA device code.");
     fs_page_break(page);
     print_targets(&view);
+    print_lines(&view, fs_machine_lines(answer));
+    print_lines(&view, fs_exception_lines(answer));
 }

@@ -2,10 +2,11 @@
 
 #include "base/demangle.h"
 #include "base/map.h"
-#include "base/text.h"
+#include "base/path.h"
+#include "cuda/kernel_names.h"
 #include "report/words.h"
 
-enum { MOST_KERNELS_IN_ENTRY = 3 };
+enum { FEW_TEMPLATES = 10 };
 
 static const char *quoted(struct fs_arena *arena, const char *text) {
     return fs_format(arena, "'%s'", fs_replace(arena, text, '\'', "''"));
@@ -26,39 +27,86 @@ static const char *literal_glob(struct fs_arena *arena, const char *name) {
     return quoted(arena, fs_buffer_text(&glob));
 }
 
-/* A package's name changes with each release, and a dependency's folder with each machine. */
-static const char *lasting_path(const struct fs_file *file) {
-    if (file->is_dependency)
-        return fs_file_name(file);
-    const char *mark = file->place->tree ? strrchr(file->place->path, '!') : NULL;
-    return mark && mark[1] ? mark + 1 : file->place->path;
+/* The length of the part of a path that leads to the input, or to an installed package. */
+static size_t length_of_root(const struct fs_report *report, const struct fs_place *place) {
+    const struct fs_package *package = place->package;
+    size_t length = package && package->is_installed
+                        ? (size_t)(fs_path_end(package->path, 1) - package->path)
+                        : 0;
+    if (length && strncmp(place->path, package->path, length) == 0)
+        return length;
+    fs_strings inputs = report->inventory.arguments;
+    const char *input = place->argument < inputs.count ? inputs.items[place->argument] : "";
+    length = strlen(input);
+    return strncmp(place->path, input, length) == 0 ? length + strspn(place->path + length, "/")
+                                                    : 0;
 }
 
+/*
+ * An archive's name changes with each release, and the folders above an input with each machine.
+ * The path is longer only where that tells the file from another of its name.
+ */
+static const char *lasting_path(const struct fs_overview *overview, const struct fs_file *file) {
+    const char *path = file->place->path;
+    const char *label = overview->labels[file->index];
+    if (file->is_dependency)
+        return fs_file_name(file);
+    const char *mark = file->place->tree ? strrchr(path, '!') : NULL;
+    if (mark && mark[1])
+        return mark + 1;
+    const char *below = path + length_of_root(overview->report, file->place);
+    return strlen(below) > strlen(label) ? below : label;
+}
+
+/* One instance is demangled for each template. The key drops anonymous namespaces; names do not. */
+static bool is_of_known_template(struct fs_map *known, const char *symbol, struct fs_buffer *key) {
+    if (!fs_kernel_template(symbol, key))
+        return false;
+    fs_buffer_add(key, strstr(symbol, "_GLOBAL__N") ? " anonymous" : "");
+    return !fs_map_add(known, fs_buffer_span(key));
+}
+
+/*
+ * An entry without kernels would also cover whatever breaks next in the file. It is left so only
+ * where names are not known, or where they are many and the finding is a note or total.
+ */
 static fs_strings kernel_globs(struct fs_arena *arena, const struct fs_finding *finding) {
+    bool may_stop = (finding->severity == FS_SEVERITY_NOTE && !finding->gates) ||
+                    finding->says->verdict == FS_VERDICT_FAILS;
+    FS_AUTO_MAP struct fs_map templates = {0};
+    FS_AUTO_MAP struct fs_map names = {0};
+    FS_AUTO_BUFFER struct fs_buffer key = {0};
     fs_strings globs = {0};
     FS_EACH(subject, finding->subjects) {
         if (!subject->kernel)
             return (fs_strings){0};
-        const char *name = fs_demangle(arena, subject->kernel->symbol);
-        fs_strings_add_once(arena, &globs, literal_glob(arena, fs_template_name(arena, name)));
-        if (globs.count > MOST_KERNELS_IN_ENTRY)
+        if (is_of_known_template(&templates, subject->kernel->symbol, &key))
+            continue;
+        const char *name = fs_template_name(arena, fs_demangle(arena, subject->kernel->symbol));
+        if (fs_map_add(&names, fs_span_of(name)))
+            *FS_PUSH(arena, globs) = literal_glob(arena, name);
+        if (may_stop && globs.count > FEW_TEMPLATES)
             return (fs_strings){0};
     }
     return globs;
 }
 
+/* A capability needs its driver where another target has the same GPU with another. */
 static fs_strings target_names(struct fs_arena *arena, const struct fs_report *report,
                                const struct fs_finding *finding) {
     fs_strings names = {0};
     FS_AUTO_MAP struct fs_map seen = {0};
+    FS_AUTO_MAP struct fs_map first_drivers = {0};
+    FS_AUTO_MAP struct fs_map twins = {0};
+    FS_EACH(target, report->request->targets) {
+        void **first = fs_map_slot(&first_drivers, FS_KEY(target->sm));
+        *first = *first ?: (void *)target->driver.name;
+        if (strcmp(*first, target->driver.name) != 0)
+            fs_map_add(&twins, FS_KEY(target->sm));
+    }
     FS_EACH(index, finding->targets) {
         const struct fs_target *target = report->targets.items[*index].target;
-        bool has_twin = false;
-        for (size_t i = 0; !has_twin && i < report->targets.count; i++) {
-            const struct fs_target *other = report->targets.items[i].target;
-            has_twin =
-                other->sm == target->sm && strcmp(other->driver.name, target->driver.name) != 0;
-        }
+        bool has_twin = fs_map_get(&twins, FS_KEY(target->sm));
         const char *name = fs_copy(arena, FS_CAPABILITY_TEXT(target->sm));
         if (has_twin)
             name = quoted(arena, fs_format(arena, "%s@%s", name, target->driver.name));
@@ -75,13 +123,14 @@ static void add_field(struct fs_arena *arena, fs_strings *fields, const char *ke
                                              fs_join(arena, values, ", "));
 }
 
-const char *fs_ignore_entry_for(struct fs_arena *arena, const struct fs_report *report,
+const char *fs_ignore_entry_for(struct fs_arena *arena, const struct fs_overview *overview,
                                 const struct fs_finding *finding) {
+    const struct fs_report *report = overview->report;
     fs_strings fields = {0};
     *FS_PUSH(arena, fields) = fs_format(arena, "rule: %s", fs_rule_name(finding->says->rule));
     if (finding->file)
-        *FS_PUSH(arena, fields) =
-            fs_format(arena, "path: %s", literal_glob(arena, lasting_path(finding->file)));
+        *FS_PUSH(arena, fields) = fs_format(
+            arena, "path: %s", literal_glob(arena, lasting_path(overview, finding->file)));
     add_field(arena, &fields, "kernel", kernel_globs(arena, finding));
     if (finding->says->names_gpus || finding->targets.count < report->targets.count)
         add_field(arena, &fields, "target", target_names(arena, report, finding));
@@ -135,6 +184,11 @@ fs_strings fs_request_remarks(struct fs_arena *arena, const struct fs_report *re
 
 fs_strings fs_run_remarks(struct fs_arena *arena, const struct fs_report *report) {
     fs_strings remarks = fs_request_remarks(arena, report);
+    if (report->request->survey)
+        *FS_PUSH(arena, remarks) =
+            report->outcome == FS_OUTCOME_FAIL
+                ? "no target was given, so no GPU was gated; --target names yours"
+                : "no target was given, so nothing was gated; --target names your GPUs";
     if (report->ignored.count)
         *FS_PUSH(arena, remarks) = ignored_phrase(arena, report);
     FS_EACH(entry, report->idle_ignores)

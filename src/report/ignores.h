@@ -2,10 +2,10 @@
 #ifndef FS_REPORT_IGNORES_H
 #define FS_REPORT_IGNORES_H
 
-#include "judge/report.h"
+#include "report/overview.h"
 
 /* The entry that would ignore the finding: one line of YAML. */
-const char *fs_ignore_entry_for(struct fs_arena *arena, const struct fs_report *report,
+const char *fs_ignore_entry_for(struct fs_arena *arena, const struct fs_overview *overview,
                                 const struct fs_finding *finding);
 
 /* "REASON (.fatscan.yaml:12)". */
@@ -18,7 +18,7 @@ const char *fs_idle_ignore_phrase(struct fs_arena *arena, const struct fs_report
 /* What the request brought along, and what is newer than the tables. */
 fs_strings fs_request_remarks(struct fs_arena *arena, const struct fs_report *report);
 
-/* Those remarks, then the count of ignored findings and each idle entry. */
+/* Those remarks, that a survey gates nothing, the count of ignored findings and each idle entry. */
 fs_strings fs_run_remarks(struct fs_arena *arena, const struct fs_report *report);
 
 #endif

@@ -119,6 +119,24 @@ static void pad(struct fs_page *page, size_t count) {
         fs_buffer_append(&page->text, fs_span_first(spaces, count));
 }
 
+void fs_page_wrap(struct fs_page *page, size_t column, size_t margin, const char *text) {
+    FS_AUTO_BUFFER struct fs_buffer scratch = {0};
+    fs_strings words = fs_split(page->arena, text, " ");
+    FS_EACH(word, words) {
+        size_t width = width_of(*word, &scratch);
+        if (word > words.items && column + 1 + width > page->width) {
+            fs_page_break(page);
+            pad(page, column = margin);
+        } else if (word > words.items) {
+            pad(page, 1);
+            column++;
+        }
+        add_styled(page, FS_STYLE_PLAIN, *word);
+        column += width;
+    }
+    fs_page_break(page);
+}
+
 static void print_text_row(const struct fs_grid *grid, const struct fs_cell *row,
                            const size_t *widths, struct fs_buffer *scratch) {
     size_t owed = grid->indent;

@@ -29,6 +29,9 @@ void fs_page_print(struct fs_page *page, enum fs_style style, const char *format
 FS_PRINTF(2, 3) void fs_page_line(struct fs_page *page, const char *format, ...);
 void fs_page_break(struct fs_page *page);
 
+/* Ends a line that has reached `column` with the text, broken at spaces to fit the page. */
+void fs_page_wrap(struct fs_page *page, size_t column, size_t margin, const char *text);
+
 /* Each as a note on a line of its own, after a gap. */
 void fs_page_remarks(struct fs_page *page, fs_strings remarks);
 

@@ -1,7 +1,6 @@
 #include "report/words.h"
 
 #include "cuda/load.h"
-#include "cuda/reach.h"
 
 enum { FEW_GPUS = 3, MOST_GPUS_NAMED = 12 };
 
@@ -20,8 +19,10 @@ const struct fs_driver *fs_mending_driver(const struct fs_telling *telling) {
     const struct fs_driver *newest = NULL;
     FS_EACH(index, telling->finding->targets) {
         const struct fs_target_report *target = &telling->report->targets.items[*index];
-        const struct fs_driver *driver =
-            fs_oldest_driver(target, fs_first_driver_for(target->drivers, telling->says->demand));
+        size_t oldest = fs_first_driver_for(target->drivers, telling->says->demand);
+        if (target->oldest_driver < target->drivers.count)
+            oldest = FS_MAX(oldest, target->oldest_driver);
+        const struct fs_driver *driver = fs_oldest_driver(target, oldest);
         if (!driver)
             return NULL;
         newest = newest && newest->cuda >= driver->cuda ? newest : driver;
@@ -47,8 +48,18 @@ static const char *gpus_of(struct fs_arena *arena, const struct fs_report *repor
     return fs_enumerate(arena, gpus, MOST_GPUS_NAMED);
 }
 
-static struct fs_words words_of(struct fs_arena *arena, const struct fs_report *report,
+struct fs_telling fs_telling_of(struct fs_arena *arena, const struct fs_overview *overview,
                                 const struct fs_finding *finding) {
+    return (struct fs_telling){arena,
+                               overview,
+                               overview->report,
+                               finding,
+                               finding->says,
+                               finding->file ? overview->labels[finding->file->index] : NULL,
+                               gpus_of(arena, overview->report, finding)};
+}
+
+struct fs_words fs_words_of(const struct fs_telling *telling) {
     static fs_wording *const wordings[FS_TOPIC_COUNT] = {
         [FS_TOPIC_SYMBOLS] = fs_word_symbols,     [FS_TOPIC_COMPILERS] = fs_word_compilers,
         [FS_TOPIC_LOAD] = fs_word_load,           [FS_TOPIC_CODE] = fs_word_code,
@@ -56,13 +67,7 @@ static struct fs_words words_of(struct fs_arena *arena, const struct fs_report *
         [FS_TOPIC_INPUT] = fs_word_input,         [FS_TOPIC_LIBRARIES] = fs_word_libraries,
         [FS_TOPIC_CONTAINER] = fs_word_container, [FS_TOPIC_MIXED] = fs_word_mixed,
     };
-    const struct fs_telling telling = {arena,
-                                       report,
-                                       finding,
-                                       finding->says,
-                                       finding->file ? fs_file_name(finding->file) : NULL,
-                                       gpus_of(arena, report, finding)};
-    return wordings[finding->says->topic](&telling);
+    return wordings[telling->says->topic](telling);
 }
 
 /* Packages guard their back ends against older GPUs, and often forget the newer ones. */
@@ -77,50 +82,35 @@ static bool stops_short_of_a_target(const struct fs_report *report,
     return false;
 }
 
-const char *fs_finding_message(struct fs_arena *arena, const struct fs_report *report,
+/* That a function launches a kernel is known. Only what its callers do is assumed. */
+static const char *with_excuse(const struct fs_telling *telling, const char *message) {
+    const struct fs_finding *finding = telling->finding;
+    size_t reached = 0;
+    FS_EACH(subject, finding->subjects)
+        reached += subject->route != NULL;
+    if (!reached)
+        return SAY("%s; assumed unused there, since %s", message, finding->assumed->reason);
+    size_t functions = fs_finding_functions(telling->arena, finding).count;
+    return SAY("%s; %s %s %s, and %s assumed not to be called there, since %s", message,
+               fs_counted(telling->arena, functions, "function"),
+               functions == 1 ? "launches" : "launch",
+               reached < finding->subjects.count ? "some of these kernels" : "these kernels",
+               functions == 1 ? "is" : "are", finding->assumed->reason);
+}
+
+const char *fs_finding_message(struct fs_arena *arena, const struct fs_overview *overview,
                                const struct fs_finding *finding) {
-    const char *message = words_of(arena, report, finding).message;
+    const struct fs_telling telling = fs_telling_of(arena, overview, finding);
+    const char *message = fs_words_of(&telling).message;
     const struct fs_exemption *assumed = finding->assumed;
     if (!assumed)
         return finding->severity < finding->says->severity
                    ? fs_format(arena, "%s (only files that are not used need it)", message)
                    : message;
     if (assumed->scope != FS_SCOPE_FILE)
-        return fs_format(arena, "%s; assumed unused there, since %s", message, assumed->reason);
-    bool is_risky =
-        finding->severity == FS_SEVERITY_WARNING && stops_short_of_a_target(report, finding);
+        return with_excuse(&telling, message);
+    bool is_risky = finding->severity == FS_SEVERITY_WARNING &&
+                    stops_short_of_a_target(overview->report, finding);
     return fs_format(arena, "%s (assumed: %s%s)", message, assumed->reason,
                      is_risky ? "; but packages often forget to avoid one on newer GPUs" : "");
-}
-
-static const char *sass_fix(struct fs_arena *arena, const struct fs_report *report,
-                            const struct fs_finding *finding, const char *otherwise) {
-    fs_strings flags = {0};
-    fs_strings ranges = {0};
-    fs_strings ranges_by_gpu = {0};
-    FS_EACH(target, finding->targets) {
-        int sm = report->request->targets.items[*target].sm;
-        const char *range = fs_toolkit_range(arena, sm);
-        fs_strings_add_once(arena, &flags, fs_gencode_for(arena, sm));
-        fs_strings_add_once(arena, &ranges, range);
-        fs_strings_add_once(arena, &ranges_by_gpu,
-                            fs_format(arena, "%s: %s", FS_CAPABILITY_TEXT(sm), range));
-    }
-    bool is_foreign = finding->file && (finding->file->is_dependency || finding->file->library);
-    bool in_link = finding->says->rule == FS_RULE_DEVICE_LINK_FAILS && !is_foreign;
-    const char *step = fs_format(arena, "%s %s%s", is_foreign ? "use a build made with" : "add",
-                                 fs_join(arena, flags, " "),
-                                 in_link ? " to every -rdc compile and to the device link" : "");
-    if (otherwise)
-        return fs_format(arena, "%s, or %s", step, otherwise);
-    return fs_format(arena, "%s (%s)", step,
-                     fs_join(arena, ranges.count == 1 ? ranges : ranges_by_gpu, "; "));
-}
-
-const char *fs_finding_fix(struct fs_arena *arena, const struct fs_report *report,
-                           const struct fs_finding *finding) {
-    if (finding->assumed && finding->assumed->scope != FS_SCOPE_FILE)
-        return NULL;
-    struct fs_words words = words_of(arena, report, finding);
-    return words.sass_mends ? sass_fix(arena, report, finding, words.fix) : words.fix;
 }

@@ -3,22 +3,19 @@
 #ifndef FS_REPORT_WORDS_H
 #define FS_REPORT_WORDS_H
 
-#include "judge/report.h"
+#include "report/overview.h"
 
-const char *fs_finding_message(struct fs_arena *arena, const struct fs_report *report,
+const char *fs_finding_message(struct fs_arena *arena, const struct fs_overview *overview,
                                const struct fs_finding *finding);
-
-/* NULL if there is nothing to advise. */
-const char *fs_finding_fix(struct fs_arena *arena, const struct fs_report *report,
-                           const struct fs_finding *finding);
 
 /* "driver 535", or "CUDA 12.6 on JetPack 6.1". */
 const char *fs_driver_phrase(struct fs_arena *arena, const struct fs_driver *driver);
 
-/* The rest is for the topics' files. */
+/* The rest is for the topics' files, and for report/advice.h. */
 
 struct fs_telling {
     struct fs_arena *arena;
+    const struct fs_overview *overview;
     const struct fs_report *report;
     const struct fs_finding *finding;
     const struct fs_statement *says;
@@ -26,20 +23,31 @@ struct fs_telling {
     const char *gpus; /* "6.1 and 7.5" */
 };
 
+struct fs_telling fs_telling_of(struct fs_arena *arena, const struct fs_overview *overview,
+                                const struct fs_finding *finding);
+
 /* Formats text, in a function that has a `telling`. */
 #define SAY(...) fs_format(telling->arena, __VA_ARGS__)
 
 struct fs_words {
     const char *message;
-    const char *fix;
+    const char *fix; /* for those who build the file */
     bool sass_mends; /* the fix is to begin with the -gencode flags for the GPUs */
+    bool list_mends; /* the fix is to come with a list of GPUs for the build system */
 };
+struct fs_words fs_words_of(const struct fs_telling *telling);
 
 typedef struct fs_words fs_wording(const struct fs_telling *telling);
 fs_wording fs_word_load, fs_word_code, fs_word_platform, fs_word_host, fs_word_input,
     fs_word_libraries, fs_word_symbols, fs_word_compilers, fs_word_container, fs_word_mixed;
 
-/* The oldest driver that meets the statement's demand on each of the finding's GPUs, or NULL. */
+/* "CUDA 12.9": the one toolkit that the run's advice names, to follow "build with". */
+const char *fs_toolkit_advice(const struct fs_telling *telling);
+
+/*
+ * The oldest driver that meets the statement's demand on each of the finding's GPUs, and those of
+ * the run's other findings there if any driver can; or NULL.
+ */
 const struct fs_driver *fs_mending_driver(const struct fs_telling *telling);
 
 /* "use driver 550 or later", or NULL. */

@@ -44,21 +44,18 @@ static struct fs_words stubs(const struct fs_telling *telling) {
                                  "their bodies are in the one for %d0",
                                  message, fs_image_virtual_sm(says->images[0]),
                                  fs_image_virtual_sm(says->images[1])),
-                             .fix = real_body_fix(telling)};
+                             .fix = real_body_fix(telling), .list_mends = true};
 }
 
 static struct fs_words old_library(const struct fs_telling *telling) {
     const struct fs_statement *says = telling->says;
     const char *start = SAY("%s has %s from CUDA %s", telling->name, says->names.items[0],
                             FS_VERSION_TEXT(says->versions[0]));
-    int newest = 0;
-    FS_EACH(target, telling->finding->targets)
-        newest = FS_MAX(newest, telling->report->targets.items[*target].target->sm);
     return (struct fs_words){
         says->text
             ? SAY("%s, which is known to fail on %s with %s", start, telling->gpus, says->text)
             : SAY("%s, which chooses its own kernels and is older than %s", start, telling->gpus),
-        .fix = SAY("use a build made with %s", fs_toolkit_range(telling->arena, newest))};
+        .fix = SAY("use a build made with %s", fs_toolkit_advice(telling))};
 }
 
 struct fs_words fs_word_code(const struct fs_telling *telling) {

@@ -1,22 +1,28 @@
 /* The words for drivers and toolkits that do not fit. */
-#include "cuda/reach.h"
 #include "cuda/toolkits.h"
 #include "judge/platform.h"
-#include "report/words.h"
+#include "report/advice.h"
+
+/* The runtime's own floor is an exact release, but other findings may need a later branch. */
+static const char *runtime_upgrade(const struct fs_telling *telling) {
+    const struct fs_statement *says = telling->says;
+    const struct fs_driver *mending = fs_mending_driver(telling);
+    if (!mending || mending->cuda > FS_VERSION(FS_MAJOR(says->demand.runtime), 0))
+        return fs_driver_advice(telling);
+    return SAY("use %s%s or later", says->driver->jetpack ? "" : "driver ",
+               fs_runtime_floor(telling->arena, says->driver, says->demand.runtime));
+}
 
 static struct fs_words runtime_too_new(const struct fs_telling *telling) {
     const struct fs_statement *says = telling->says;
     const struct fs_driver *driver = says->driver;
-    const char *upgrade = fs_mending_driver(telling)
-                              ? SAY("use %s%s or later", driver->jetpack ? "" : "driver ",
-                                    fs_runtime_floor(telling->arena, driver, says->demand.runtime))
-                              : NULL;
     return (struct fs_words){
         SAY("%s needs the CUDA %s runtime, which will not start on %s with %s", telling->name,
             fs_release_text(telling->arena, says->demand.runtime, says->numbers[0]), telling->gpus,
             fs_driver_phrase(telling->arena, driver)),
-        .fix = fs_one_or_other(telling->arena, upgrade,
-                               SAY("build with CUDA %s or older", FS_VERSION_TEXT(driver->cuda)))};
+        .fix = fs_one_or_other(telling->arena, runtime_upgrade(telling),
+                               SAY("build with %s", fs_toolkit_advice(telling))),
+        .list_mends = fs_toolkit_for(telling)->outruns_a_driver};
 }
 
 static struct fs_words driver_lacks_gpu(const struct fs_telling *telling, bool was_dropped) {
@@ -42,15 +48,6 @@ static const char *either_toolkit(const struct fs_telling *telling, fs_version n
         if (!request->survey && !fs_release_compiles_for(request->toolkit->version, target->sm))
             return upgrade;
     return SAY("%s, or build with CUDA %s", upgrade, FS_VERSION_TEXT(request->toolkit->version));
-}
-
-static const char *toolkit_ranges(const struct fs_telling *telling) {
-    fs_strings ranges = {0};
-    FS_EACH(target, telling->finding->targets)
-        fs_strings_add_once(
-            telling->arena, &ranges,
-            fs_toolkit_range(telling->arena, telling->report->targets.items[*target].target->sm));
-    return fs_join(telling->arena, ranges, "; ");
 }
 
 static struct fs_words toolkit_mismatch(const struct fs_telling *telling) {
@@ -83,7 +80,7 @@ static struct fs_words toolkit_mismatch(const struct fs_telling *telling) {
         return (struct fs_words){
             SAY("CUDA %s cannot compile for %s (\"Unsupported gpu architecture\")", present,
                 telling->gpus),
-            .fix = SAY("use %s", toolkit_ranges(telling))};
+            .fix = SAY("use %s", fs_toolkit_advice(telling))};
     }
 }
 

@@ -1,0 +1,128 @@
+/* Findings that have one cause are folded across files and packages. */
+#include "base/map.h"
+#include "cuda/load.h"
+#include "report/overview.h"
+
+static void add_key_text(struct fs_buffer *key, const char *text) {
+    fs_buffer_printf(key, "%zu:%s", text ? strlen(text) : 0, text ?: "");
+}
+
+/* Files that lack code for a GPU, or need a newer driver, have one cause whatever the details. */
+static void write_key(const struct fs_overview *overview, const struct fs_finding *finding,
+                      struct fs_buffer *key) {
+    const struct fs_statement *says = finding->says;
+    const uintptr_t facts[] = {
+        says->rule,
+        says->topic,
+        says->reason,
+        finding->severity,
+        finding->gates,
+        (uintptr_t)finding->assumed,
+        (uintptr_t)finding->ignored_by,
+        (uintptr_t)says->files[0],
+        (uintptr_t)says->files[1],
+        (uintptr_t)says->package,
+        (uintptr_t)FS_MAJOR(says->demand.runtime),
+        says->images[1] != NULL,
+        says->machines[0],
+        says->machines[1],
+        finding->file ? 1U + fs_reader_builds(overview->report, finding->file) : 0,
+    };
+    key->size = 0;
+    fs_buffer_append(key, FS_KEY(facts));
+    add_key_text(key, says->text);
+    /* Where another file is to blame, the names are only what each file wants of it. */
+    for (size_t i = 0; !says->files[0] && i < says->names.count; i++)
+        add_key_text(key, says->names.items[i]);
+}
+
+/* The finding that names the most GPUs tells the cause best; then that of the foremost package. */
+static bool speaks_better(const struct fs_overview *overview, const struct fs_finding *a,
+                          const struct fs_finding *b) {
+    if (!a->file || !b->file)
+        return false;
+    const struct fs_row *owner = overview->owners[a->file->index];
+    const struct fs_row *other = overview->owners[b->file->index];
+    if (owner && other && owner != other)
+        return owner < other;
+    if (a->targets.count != b->targets.count)
+        return a->targets.count > b->targets.count;
+    return owner && (!other || a->file->size > b->file->size);
+}
+
+static void put_speaker_first(const struct fs_overview *overview, fs_finding_list findings) {
+    size_t best = 0;
+    for (size_t i = 1; i < findings.count; i++)
+        best = speaks_better(overview, findings.items[i], findings.items[best]) ? i : best;
+    const struct fs_finding *speaker = findings.items[best];
+    for (; best; best--)
+        findings.items[best] = findings.items[best - 1];
+    findings.items[0] = speaker;
+}
+
+static int weight_of(const struct fs_finding *finding) {
+    if (finding->gates)
+        return 2 + (int)finding->says->verdict;
+    return fs_finding_leaves_doubt(finding);
+}
+
+static void mark_deciders(const struct fs_overview *overview, fs_groups groups) {
+    FS_AUTO_ARENA struct fs_arena scratch = {0};
+    size_t count = overview->report->targets.count;
+    struct fs_group **deciders = FS_NEW(&scratch, struct fs_group *, count);
+    int *weights = FS_NEW(&scratch, int, count);
+    FS_EACH(group, groups)
+        FS_EACH(finding, group->findings)
+            FS_EACH(target, (*finding)->targets)
+                if (weight_of(*finding) > weights[*target]) {
+                    weights[*target] = weight_of(*finding);
+                    deciders[*target] = group;
+                }
+    for (size_t target = 0; target < count; target++)
+        if (deciders[target])
+            deciders[target]->decides = true;
+}
+
+fs_groups fs_group_findings(const struct fs_overview *overview, fs_findings findings) {
+    FS_AUTO_MAP struct fs_map by_key = {0};
+    FS_AUTO_BUFFER struct fs_buffer key = {0};
+    fs_groups groups = {.items = FS_NEW(overview->arena, struct fs_group, findings.count)};
+    FS_EACH(finding, findings) {
+        write_key(overview, finding, &key);
+        void **slot = fs_map_slot(&by_key, fs_buffer_span(&key));
+        if (!*slot || overview->verbose)
+            *slot = &groups.items[groups.count++];
+        struct fs_group *group = *slot;
+        *FS_PUSH(overview->arena, group->findings) = finding;
+    }
+    FS_EACH(group, groups)
+        put_speaker_first(overview, group->findings);
+    mark_deciders(overview, groups);
+    return groups;
+}
+
+struct fs_group fs_group_of(struct fs_arena *arena, const struct fs_finding *finding) {
+    struct fs_group group = {0};
+    *FS_PUSH(arena, group.findings) = finding;
+    return group;
+}
+
+struct fs_finding fs_group_sum(const struct fs_overview *overview, const struct fs_group *group) {
+    struct fs_finding sum = *group->findings.items[0];
+    if (group->findings.count == 1)
+        return sum;
+    struct fs_statement *says = FS_NEW(overview->arena, struct fs_statement, 1);
+    *says = *sum.says;
+    bool *is_hit = FS_NEW(overview->arena, bool, overview->report->targets.count);
+    FS_EACH(finding, group->findings) {
+        says->demand = fs_demand_join(says->demand, (*finding)->says->demand);
+        FS_EACH(target, (*finding)->targets)
+            is_hit[*target] = true;
+    }
+    sum.says = says;
+    memset(&sum.targets, 0, sizeof sum.targets);
+    for (size_t target = 0; target < overview->report->targets.count; target++)
+        if (is_hit[target])
+            *FS_PUSH(overview->arena, sum.targets) = target;
+    return sum;
+}
