@@ -25,7 +25,7 @@ Test(gpu_trial, thirteen_plain_ways_to_test_the_gpu) {
 }
 
 Test(gpu_trial, the_ways_of_real_projects) {
-    replay("launches-ways", 45);
+    replay("launches-ways", 46);
 }
 
 Test(gpu_trial, host_code_for_aarch64_and_windows_by_clang_and_in_archives) {
