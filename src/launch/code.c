@@ -81,9 +81,41 @@ struct fs_span fs_code_name(struct fs_code *code, const struct fs_symbol *symbol
     return symbol && symbol->name ? text_at(code, symbol->name, LONGEST_NAME) : (struct fs_span){0};
 }
 
+struct fs_recent {
+    uint8_t bytes[FS_LONGEST_INSTRUCTION];
+    struct fs_instruction instruction;
+};
+
+static void copy_instruction(struct fs_instruction *to, const struct fs_instruction *from) {
+    memcpy(to, from,
+           offsetof(struct fs_instruction, operations) + from->count * sizeof *from->operations);
+}
+
+/* Compiled code repeats itself, and recalling an instruction is much quicker than decoding it. */
 bool fs_code_decode(struct fs_code *code, uint64_t address, struct fs_instruction *instruction) {
-    return code->program->processor->decode(fs_code_bytes(code, address, FS_LONGEST_INSTRUCTION),
-                                            address, instruction);
+    enum { RECENT = 4096, WORTH_RECALLING = 4000, SHORT = 3, LONG = 5 };
+    struct fs_span bytes = fs_code_bytes(code, address, FS_LONGEST_INSTRUCTION);
+    if (code->decoded++ == WORTH_RECALLING)
+        code->recent = FS_NEW(code->program->arena, struct fs_recent, RECENT);
+    struct fs_recent *places[2] = {0};
+    for (unsigned i = 0; i < 2 && code->recent; i++) {
+        struct fs_recent *place = places[i] =
+            &code->recent[fs_mix(fs_span_uint(bytes, 0, i ? LONG : SHORT, false), i) % RECENT];
+        if (place->instruction.length &&
+            fs_span_starts(bytes, (struct fs_span){place->bytes, place->instruction.length})) {
+            copy_instruction(instruction, &place->instruction);
+            return true;
+        }
+    }
+    instruction->is_movable = false;
+    if (!code->program->processor->decode(bytes, address, instruction))
+        return false;
+    struct fs_recent *place = places[instruction->length >= LONG];
+    if (place && instruction->is_movable) {
+        memcpy(place->bytes, bytes.data, instruction->length);
+        copy_instruction(&place->instruction, instruction);
+    }
+    return true;
 }
 
 /* A thunk may first work the word's address out in registers that calls do not use. */

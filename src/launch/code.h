@@ -12,6 +12,8 @@ struct fs_code {
     struct fs_window pages[FS_CODE_PAGES], long_read;
     struct fs_index thunks; /* an address to an index into `destinations`, from 1 */
     fs_addresses destinations;
+    struct fs_recent *recent; /* decoded instructions, by their first bytes */
+    size_t decoded;
 };
 
 /* It lasts as long as the program's arena. */

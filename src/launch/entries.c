@@ -189,6 +189,7 @@ static void walk_deinit(struct fs_walk *walk) {
     fs_index_deinit(&walk->named);
     fs_index_deinit(&walk->leaders);
     fs_index_deinit(&walk->closed_kin);
+    fs_index_deinit(&walk->open_kin);
     fs_buffer_deinit(&walk->interpreter.sets.numbers);
     fs_arena_deinit(&walk->scratch);
 }

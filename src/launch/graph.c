@@ -1,7 +1,13 @@
 #include "launch/graph.h"
 
 enum { MOST_EDGES = 16 << 20, MOST_NODES = 6 << 20, MOST_CHECKED_INSTRUCTIONS = 8 << 20 };
-enum { TABLE_REACH = 4096, LARGEST_THUNK = 16, LONGEST_CALL = 5, WIDEST_LOAD = 32 };
+enum {
+    TABLE_REACH = 4096,
+    LARGEST_THUNK = 16,
+    LONGEST_CALL = 5,
+    WIDEST_LOAD = 32,
+    SHORT_JUMP_REACH = 132
+};
 #define MOST_CODE_BYTES ((uint64_t)1 << 30)
 
 struct builder {
@@ -99,7 +105,9 @@ static uint32_t called_node(struct builder *builder, uint64_t target, struct fs_
     uint64_t destination = may_be_thunk ? fs_code_destination(graph->code, target) : target;
     if (destination != target)
         return pointed_node(builder, destination);
-    edge->is_unchecked = !node || edge->kind == FS_REFERENCE_JUMP;
+    uint64_t site = builder->function.start + edge->site;
+    bool is_short = target - site + SHORT_JUMP_REACH < 2 * (uint64_t)SHORT_JUMP_REACH;
+    edge->is_unchecked = !node || (edge->kind == FS_REFERENCE_JUMP && is_short);
     return node ? node : function_holding(builder, target);
 }
 
@@ -248,23 +256,26 @@ static bool names_other_code(const struct fs_instruction *instruction, struct fs
     return false;
 }
 
+/* Decoding that begins in the middle of an instruction falls into step within a few more. */
 bool fs_edge_is_real(struct fs_graph *graph, struct fs_edge *edge) {
-    if (!edge->is_unchecked || edge->site == UINT32_MAX)
-        return edge->site != UINT32_MAX;
+    enum { RUN_UP = 160 };
+    if (!edge->is_unchecked || graph->checked_instructions > MOST_CHECKED_INSTRUCTIONS)
+        return !edge->is_false;
     struct fs_instruction instruction;
-    uint64_t address = fs_node(graph, edge->from)->address;
-    uint64_t site = address + edge->site;
+    uint64_t site = fs_node(graph, edge->from)->address + edge->site;
+    uint64_t address = site - FS_MIN(edge->site, RUN_UP);
     edge->is_unchecked = false;
-    while (graph->checked_instructions++ < MOST_CHECKED_INSTRUCTIONS &&
-           fs_code_decode(graph->code, address, &instruction)) {
-        if (address + instruction.length <= site) {
+    for (; address <= site; graph->checked_instructions++) {
+        if (!fs_code_decode(graph->code, address, &instruction)) {
+            address++;
+        } else if (address + instruction.length <= site) {
             address += instruction.length;
-            continue;
+        } else {
+            bool may_be_real = edge->kind == FS_REFERENCE_ADDRESS || site - address <= 1;
+            edge->is_false = !may_be_real ||
+                             !names_other_code(&instruction, fs_function_at(graph->program, site));
+            break;
         }
-        bool may_be_real = edge->kind == FS_REFERENCE_ADDRESS || site - address <= 1;
-        struct fs_extent own = fs_function_at(graph->program, address);
-        edge->site = may_be_real && names_other_code(&instruction, own) ? edge->site : UINT32_MAX;
-        break;
     }
-    return edge->site != UINT32_MAX;
+    return !edge->is_false;
 }

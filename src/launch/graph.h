@@ -28,6 +28,7 @@ struct fs_edge {
     uint32_t site;     /* from the start of `from` */
     uint8_t kind;      /* an fs_reference_kind; data that holds a pointer takes an address */
     bool is_unchecked; /* it may be a chance pattern of bytes */
+    bool is_false;     /* it was found to be one */
 };
 
 /* Nodes and edges are numbered from 1. */

@@ -11,7 +11,8 @@ void fs_index_deinit(struct fs_index *index) {
 }
 
 static struct fs_index_slot *find(const struct fs_index *index, uint64_t key) {
-    size_t at = fs_mix(0, key) & (index->capacity - 1);
+    /* Nearby addresses get nearby slots, which spares the processor's cache. */
+    size_t at = (fs_mix(0, key >> 6) + (key & 63)) & (index->capacity - 1);
     while (index->slots[at].used && index->slots[at].key != key)
         at = (at + 1) & (index->capacity - 1);
     return &index->slots[at];

@@ -100,6 +100,7 @@ enum { FS_MOST_OPERATIONS = 8, FS_LONGEST_INSTRUCTION = 15 };
 /* Its operations happen in order. One that does nothing of interest has none. */
 struct fs_instruction {
     uint8_t length, count;
+    bool is_movable; /* optional: the same bytes mean the same at any address */
     struct fs_operation operations[FS_MOST_OPERATIONS];
 };
 

@@ -1,7 +1,7 @@
 /* Finds the functions and tables that lead to the goals, and drops those that are closed. */
 #include "launch/walk.h"
 
-enum { ASKS_ITSELF = 2, LOWEST_ADDRESS = 256, ENOUGH_CLOSED_KIN = 16 };
+enum { ASKS_ITSELF = 2, LOWEST_ADDRESS = 256, ENOUGH_KIN = 16 };
 
 uint32_t fs_leading_node(const struct fs_walk *walk, uint64_t address) {
     if (address < LOWEST_ADDRESS)
@@ -104,7 +104,10 @@ static uint64_t family_beneath(const struct fs_walk *walk, uint32_t node) {
     return fs_goal_of(walk, node) ? fs_goal_of(walk, node)->family : 0;
 }
 
-/* When frugal, a few instances of a template stand for the others, which are left undecided. */
+/*
+ * Instances of one template behave alike. After some that were open, the rest are not tried. After
+ * some that were closed, a frugal walk leaves the rest undecided.
+ */
 static bool is_closed(struct fs_walk *walk, uint32_t node) {
     const struct fs_node *function = fs_node(walk->graph, node);
     bool leads_on = walk->marks[node].goal;
@@ -113,17 +116,20 @@ static bool is_closed(struct fs_walk *walk, uint32_t node) {
     if (!leads_on || walk->marks[node].goal || !function->ask_distance ||
         function->ask_distance > FS_NEAR_QUESTION)
         return false;
-    uint64_t family = walk->pursuit->is_frugal ? family_beneath(walk, node) : 0;
-    if (family && fs_index_get(&walk->closed_kin, family) >= ENOUGH_CLOSED_KIN) {
+    uint64_t family = family_beneath(walk, node);
+    if (family && walk->pursuit->is_frugal &&
+        fs_index_get(&walk->closed_kin, family) >= ENOUGH_KIN) {
         fs_mark_beneath(walk, node, FS_SPOILT);
         return true;
     }
-    if (walk->steps > walk->budget.all / 2)
+    bool has_open_kin =
+        family && function->names_kernel && fs_index_get(&walk->open_kin, family) >= ENOUGH_KIN / 2;
+    if (has_open_kin || walk->steps > walk->budget.all / 2)
         return false;
     bool is_shut = fs_run_from(walk, node, true, walk->budget.trial) && !walk->trial_failed &&
                    walk->tested && !walk->failed_probe;
-    uint32_t *streak = fs_index_slot(&walk->closed_kin, family);
-    *streak = is_shut ? *streak + 1 : 0;
+    *fs_index_slot(is_shut ? &walk->open_kin : &walk->closed_kin, family) = 0;
+    ++*fs_index_slot(is_shut ? &walk->closed_kin : &walk->open_kin, family);
     return is_shut;
 }
 

@@ -154,7 +154,7 @@ static void spread(struct fs_graph *graph, struct fs_arena *scratch, node_list q
             bool is_chance =
                 edge->is_unchecked && (*own > FARTHEST_NAMED || !fs_edge_is_real(graph, edge));
             if (*distance || !counts || from->kind != FS_NODE_FUNCTION || from->call || is_chance ||
-                edge->site == UINT32_MAX)
+                edge->is_false)
                 continue;
             *distance = (uint8_t)FS_MIN(*own + 1, FARTHEST);
             *FS_PUSH(scratch, queue) = edge->from;

@@ -122,7 +122,7 @@ struct fs_walk {
     FS_ARRAY(struct fs_outcome_of_call) outcomes;
     struct fs_frame *frame;
     struct fs_steps budget;
-    struct fs_index closed_kin; /* for each family of goals, the trials in a row that closed */
+    struct fs_index closed_kin, open_kin; /* for each family of goals, like trials in a row */
     uint64_t steps, unfollowed_calls;
     uint32_t failed_probe;       /* the goal that a probe has just been refused, from 1 */
     bool tested;                 /* since the current entry was begun */

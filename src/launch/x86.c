@@ -376,6 +376,7 @@ static bool decode(struct fs_span bytes, uint64_t address, struct fs_instruction
     in.out = instruction;
     instruction->length = in.head.length;
     instruction->count = 0;
+    instruction->is_movable = !(in.head.attributes & ZYDIS_ATTRIB_IS_RELATIVE);
     if (!in.head.operand_count && in.head.meta.category == ZYDIS_CATEGORY_CET)
         return true;
     struct fs_operand a = in.head.operand_count > 0 ? operand_at(&in, 0) : NONE;
