@@ -202,6 +202,11 @@ static void keep_kernel(struct builder *builder, struct fs_catalog_kernel *kerne
     total->size += kernel->size;
 }
 
+/* Host code still registers a kernel whose images nvprune removed. */
+static bool was_pruned(const struct builder *builder, const struct fs_catalog_kernel *kernel) {
+    return kernel->selected && !builder->query->selection.archs.count;
+}
+
 static void add_file(struct builder *builder, const struct fs_file *file) {
     FS_AUTO_ARENA struct fs_arena scratch = {0};
     struct fs_catalog_kernel ***kernels = enter_kernels(builder, &scratch, file);
@@ -226,7 +231,7 @@ static void add_file(struct builder *builder, const struct fs_file *file) {
     }
     size_t before = builder->catalog->kernels.count;
     FS_EACH(kernel, builder->pending)
-        if ((*kernel)->bodies.count)
+        if ((*kernel)->bodies.count || was_pruned(builder, *kernel))
             keep_kernel(builder, *kernel);
     builder->catalog->files += builder->catalog->kernels.count > before;
 }
