@@ -87,7 +87,8 @@ Test(bundled_compilers, beside_real_device_code_nvrtc_decides_nothing) {
 Test(bundled_compilers, a_static_nvrtc_is_known_by_its_messages) {
     enum { BYTES = 5 << 20 };
     char *data = FS_NEW(&test_arena, char, BYTES);
-    strcpy(data + BYTES / 2, "nvrtc: error: \nCuda compilation tools, release 12.4, V");
+    struct fs_span texts = FS_LITERAL("nvrtc: error: \nCuda compilation tools, release 12.4, V");
+    memcpy(data + BYTES / 2, texts.data, texts.size);
     WRITE_HOST("libk.so", .data = {(const uint8_t *)data, BYTES});
     assert_finding(shell(CHECK_JSON "libk.so --target 9.0"), "jit", "with NVRTC 12.4, which knows");
 }

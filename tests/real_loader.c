@@ -162,6 +162,8 @@ static struct outcome ask_fatscan(const char *program, const char *library_path)
         FS_EACH(need, (*file)->needs)
             outcome.lacks_library |= !need->file;
     }
+    if (!inventory.files.items)
+        abort();
     FS_EACH(fault, inventory.files.items[0]->symbols->binding.unbound) {
         const char *user = copy_name(fault->user->place->path);
         FS_EACH(symbol, fault->symbols)

@@ -81,7 +81,7 @@ static void enter(struct binder *binder, const struct fs_process *process) {
 }
 
 static bool defines(const struct fs_loading *member, uint64_t hash, const char *version) {
-    const struct fs_symbols *symbols = member ? member->node->file->symbols : NULL;
+    const struct fs_symbols *symbols = member->node->file->symbols;
     return symbols && fs_exports_define(&symbols->exports, hash, version);
 }
 
@@ -91,7 +91,7 @@ static const struct fs_file *find_provider(struct binder *binder, const struct f
     struct fs_scope *scope = &binder->scope;
     uint64_t hash = fs_symbol_hash(fs_span_of(import->name));
     const struct fs_loading *named = import->library ? fs_scope_find(scope, import->library) : NULL;
-    if (defines(named, hash, import->version))
+    if (named && defines(named, hash, import->version))
         return named->node->file;
     if (user->node->file->host.windows)
         return NULL;

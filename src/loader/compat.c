@@ -70,7 +70,8 @@ static struct fs_file *newest_in(const struct drivers *drivers, const char *fold
     *count = 0;
     FS_EACH(slot, drivers->files) {
         struct fs_file *file = *slot;
-        if (file_in(drivers->tree, folder, fs_file_name(file)) != file)
+        const struct fs_file *there = file_in(drivers->tree, folder, fs_file_name(file));
+        if (!there || there != file)
             continue;
         *count += file->compat.version != NULL;
         if (!newest || strverscmp(fs_file_name(file), fs_file_name(newest)) > 0)
