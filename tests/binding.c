@@ -188,3 +188,14 @@ Test(binding, a_damaged_symbol_table_leaves_the_answer_open) {
     assert_finding(ran, "damaged", "symbol hash table is at address 0x1");
     assert_status(ran, 3);
 }
+
+/* The program has its own definition, which the loader fills from the library's. */
+Test(binding, a_variable_that_a_program_copies_must_be_in_the_library) {
+    WRITE_HOST("libk.so", GOOD);
+    PREPARE("echo 'int table = 1;' | cc -xc - -shared -fPIC -o libv.so; "
+            "echo 'extern int table; int main(void) { return table; }' | "
+            "cc -xc - -xnone -fno-pie -no-pie -o app libv.so");
+    expect_clean("app libk.so --lib-path .");
+    WRITE_HOST("libv.so", .exports = "other");
+    expect_undefined("app libk.so --lib-path .", "needs table");
+}

@@ -151,6 +151,10 @@ Test(driver_use, a_runtime_call_that_may_be_avoided_is_a_warning) {
     struct ran ran = check_caller("int f(void) { return cudaGraphGetId(); }", "-shared -fPIC");
     assert_finding(ran, "runtime-too-new", "warning [0] [36] caller may call cudaGraphGetId");
     assert_status(ran, 0);
+    ran = shell("cp caller libtorch_cuda.so; " CHECK_JSON "libtorch_cuda.so --target H100@580");
+    assert_no_finding(ran, "runtime-too-new");
+    ran = shell(CHECK_JSON "libtorch_cuda.so --target H100@580 --strict");
+    assert_finding(ran, "runtime-too-new", "[36]");
     ran = check_caller("int main(void) { int v; cudaDriverGetVersion(&v); "
                        "return v >= 13010 ? cudaGraphGetId() : 0; }",
                        "");

@@ -220,6 +220,14 @@ Test(packaged_surroundings, a_cuda_library_that_is_nowhere_in_the_image_is_an_er
     assert_status(shell(CHECK "image.tar --exclude nvidia"), 0);
 }
 
+Test(packaged_surroundings, a_launch_script_may_lead_a_program_to_a_library_in_the_image) {
+    WRITE_HOST("root/app", PROGRAM, GOOD, .needed = "libcublas.so.99");
+    WRITE_HOST("root/opt/libcublas.so.99", GOOD);
+    struct ran ran = check_with_path("", "H100");
+    assert_finding(ran, "missing-dependency", "warning [0] [] app needs");
+    assert_status(ran, 0);
+}
+
 Test(packaged_surroundings, a_plugin_without_device_code_may_lack_its_libraries) {
     WRITE_HOST("root/app", PROGRAM, GOOD, .needed = "libicudata.so.99");
     WRITE_HOST("root/mca_cuda.so", .needed = "libcudart.so.12");

@@ -75,9 +75,10 @@ typedef FS_ARRAY(struct fs_function) functions;
  * The file's calls that some driver cannot serve. A static runtime has every function of its
  * release. The table's libraries are made for all the drivers that their runtime starts on.
  */
-static functions newer_runtime_calls(struct fs_arena *arena, const struct fs_file *file) {
+static functions newer_runtime_calls(struct fs_arena *arena, const struct fs_request *request,
+                                     const struct fs_file *file) {
     functions calls = {0};
-    if (!file->symbols || file->library)
+    if (!file->symbols || (file->library && !fs_is_strict_for(request, file)))
         return calls;
     FS_EACH(import, file->symbols->imports) {
         const struct fs_function *function = fs_runtime_function(import->name);
@@ -97,7 +98,7 @@ static functions newer_runtime_calls(struct fs_arena *arena, const struct fs_fil
 void fs_ask_about_runtime_calls(struct fs_arena *arena, const struct fs_request *request,
                                 const struct fs_file *file, fs_launch_questions *questions) {
     FS_AUTO_ARENA struct fs_arena scratch = {0};
-    functions calls = newer_runtime_calls(&scratch, file);
+    functions calls = newer_runtime_calls(&scratch, request, file);
     bool always =
         file->host.kind == FS_FILE_EXECUTABLE && file->runtime.linkage != FS_RUNTIME_STATIC;
     FS_EACH(call, calls) {
@@ -157,7 +158,7 @@ void fs_judge_symbols(struct fs_judge *judge, const struct fs_file *file) {
         fs_judge_add(judge, file, FS_ALL_TARGETS, unlinked);
 
     FS_AUTO_ARENA struct fs_arena scratch = {0};
-    functions calls = newer_runtime_calls(&scratch, file);
+    functions calls = newer_runtime_calls(&scratch, judge->request, file);
     if (!calls.count && !binding->driver_calls.count)
         return;
     bool asks_for_version = fs_symbols_import(file->symbols, "cuDriverGetVersion") ||
