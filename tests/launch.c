@@ -91,7 +91,7 @@ static const struct fs_file *check_ways(const char *flags) {
     const struct fs_file *file = scan("ways", "ways", &both, false);
     const struct fs_registration *registration = file->units.items[0].registration;
     cr_assert_not_null(registration);
-    cr_assert_eq(registration->kernels.count, 42);
+    cr_assert_eq(registration->kernels.count, 45);
     cr_assert_eq(registration->variables.count, 1);
     cr_assert_str_eq(registration->variables.items[0], "variable");
     FS_EACH(kernel, registration->kernels) {

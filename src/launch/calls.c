@@ -8,7 +8,7 @@ enum {
     TRIVIAL_STEPS = 24,
     STACK_ARGUMENTS = 4
 };
-enum { SMALL_FUNCTION = 128, FUNCTION_OF_SMALL_PROGRAM = 2048 };
+enum { TINY_FUNCTION = 64, SMALL_FUNCTION = 128, FUNCTION_OF_SMALL_PROGRAM = 2048 };
 enum {
     STEPS_FOR_SMALL = 3000,
     STEPS_FOR_ASKER = 60000,
@@ -51,7 +51,7 @@ static void survey_numbers(struct survey *survey, struct fs_value value) {
 static void overwrite(struct survey *survey, struct fs_cell *cell, bool is_first) {
     if (cell->value.marks & FS_FROM_GPU)
         return;
-    if (is_first && !fs_is_own(cell->value) && cell->size <= sizeof(uint64_t))
+    if (is_first && !fs_is_own(cell->value))
         cell->value = fs_unknown(fs_mix(survey->walk->interpreter.name, (uint64_t)cell->offset),
                                  survey->write_marks | (cell->value.marks & FS_DOUBTFUL));
     else if (cell->value.base <= FS_BASE_SET || fs_is_own(cell->value))
@@ -154,6 +154,10 @@ void fs_call_unfollowed(struct fs_walk *walk, struct fs_state *state, uint32_t n
     survey_arguments(&survey);
     if (survey.near_marks || (callee->ask_distance && callee->ask_distance <= 2 * FS_NEAR_QUESTION))
         marks |= FS_DOUBTFUL;
+    /* It may have left its answer anywhere. Large libraries ask too often for that to be feared. */
+    if (callee->ask_distance &&
+        (walk->pursuit->is_program || fs_node_count(walk->graph) < FS_SMALL_PROGRAM_NODES))
+        state->wary = state->tested = true;
     walk->is_blind |= !import;
     walk->unfollowed_calls += !import || import[0] == '_';
     blur_memory(walk, state, marks);
@@ -218,11 +222,12 @@ static uint32_t entry_for(struct fs_walk *walk, uint32_t node) {
 /* Leaves `before` as it is. False if the function had to be given up. */
 // NOLINTNEXTLINE(misc-no-recursion): DEEPEST bounds it.
 static bool enter(struct fs_walk *walk, const struct fs_state *before, uint64_t address,
-                  uint32_t node, uint64_t steps, struct fs_exits *exits) {
+                  uint32_t node, uint64_t key, uint64_t steps, struct fs_exits *exits) {
     struct fs_frame *caller = walk->frame;
     struct fs_frame frame = {
         .caller = caller,
         .node = node,
+        .key = key,
         .entry = entry_for(walk, node),
         .depth = caller->depth + 1,
         .optional_depth = fs_leads(walk, node) ? 0 : caller->optional_depth + 1,
@@ -313,18 +318,20 @@ static bool tells_something(const struct fs_walk *walk, const struct fs_state *a
 /* How many steps a function that leads to no goal is worth; 0 if it is not followed. */
 static uint64_t steps_worth(struct fs_walk *walk, uint32_t node, const struct survey *survey) {
     const struct fs_node *callee = fs_node(walk->graph, node);
-    if (walk->frame->optional_depth >= 2 * DEEPEST_OPTIONAL)
+    bool is_small_program = fs_node_count(walk->graph) < FS_SMALL_PROGRAM_NODES;
+    struct fs_extent function = fs_function_at(walk->graph->program, callee->address);
+    /* Without optimisation, the standard library is many layers of tiny functions. */
+    bool may_go_deep =
+        is_small_program || survey->finds_leader || function.end - function.start <= TINY_FUNCTION;
+    if (walk->frame->optional_depth >= (may_go_deep ? 4 * DEEPEST_OPTIONAL : DEEPEST_OPTIONAL))
         return 0;
     if (fs_leads(walk, node) && !walk->cache.is_studying)
         return 0;
     if (survey->finds_leader)
         return STEPS_FOR_ASKER;
-    if ((walk->marks[node].flags & FS_COSTLY) || walk->frame->optional_depth >= DEEPEST_OPTIONAL)
+    if (walk->marks[node].flags & FS_COSTLY)
         return 0;
-
-    struct fs_extent function = fs_function_at(walk->graph->program, callee->address);
-    bool is_small_program = fs_node_count(walk->graph) < FS_SMALL_PROGRAM_NODES;
-    if (callee->ask_distance && callee->ask_distance <= FS_NEAR_QUESTION)
+    if (callee->ask_distance && (callee->ask_distance <= FS_NEAR_QUESTION || is_small_program))
         return is_small_program || walk->cache.is_studying ? STEPS_FOR_ASKER : STEPS_FOR_ASKER / 8;
     if (!is_small_program && walk->marks[node].idle_visits >= MOST_IDLE_VISITS &&
         !(survey->near_marks & FS_FROM_GPU))
@@ -352,15 +359,24 @@ static void call_function(struct fs_walk *walk, struct fs_state *state, uint64_t
         return;
     }
 
-    uint64_t key =
-        fs_mix(fs_mix(survey.digest, digest_of_gpu_values(state)), fs_mix(address, state->worlds)) +
-        state->tested + (uint64_t)2 * state->wary + (uint64_t)4 * walk->cache.is_studying;
+    uint64_t arguments = fs_mix(survey.digest, fs_mix(address, state->worlds));
+    uint64_t key = fs_mix(arguments, digest_of_gpu_values(state)) + state->tested +
+                   (uint64_t)2 * state->wary + (uint64_t)4 * walk->cache.is_studying;
     if (repeat_outcome(walk, state, key, entry_for(walk, node), exits))
         return;
+    for (const struct fs_frame *frame = walk->frame; frame; frame = frame->caller)
+        if (frame->key == arguments) {
+            /* The same call is under way, and will find all that this one could. */
+            walk->recursions += frame != walk->frame;
+            blur_memory(walk, state, 0);
+            return_with(walk, state, fs_unknown(walk->interpreter.name, FS_LOST), exits);
+            return;
+        }
     uint64_t first_step = walk->steps;
     size_t first_arrival = walk->arrivals.count;
+    uint64_t recursions = walk->recursions;
     struct fs_exits own = {0};
-    if (!enter(walk, state, address, node, steps, &own)) {
+    if (!enter(walk, state, address, node, arguments, steps, &own)) {
         if (leads)
             fs_spoil(walk, node);
         bool was_trial = walk->is_trial && leads;
@@ -377,7 +393,8 @@ static void call_function(struct fs_walk *walk, struct fs_state *state, uint64_t
         after && walk->steps - first_step > TRIVIAL_STEPS && !tells_something(walk, after);
     uint8_t *idle_visits = &walk->marks[node].idle_visits;
     *idle_visits = is_idle ? (uint8_t)FS_MIN(*idle_visits + 1, MOST_IDLE_VISITS) : 0;
-    if (walk->steps - first_step > WORTH_REMEMBERING && (leads || !walk->pursuit->is_program))
+    if (walk->steps - first_step > WORTH_REMEMBERING && walk->recursions == recursions &&
+        (leads || !walk->pursuit->is_program))
         remember_outcome(walk, state, key, first_arrival, &own);
     fs_state_destroy(&walk->interpreter, state);
     for (size_t i = 0; i < 2; i++) {

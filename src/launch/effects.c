@@ -227,6 +227,19 @@ static struct fs_value handle_memory(struct fs_walk *walk, struct fs_state *stat
     return fresh;
 }
 
+/* A text that the path has made may have been chosen by a test of the GPU. */
+static uint16_t comparison_marks(struct fs_walk *walk, const struct fs_state *state,
+                                 const struct fs_value *texts) {
+    bool is_made = fs_is_own(texts[0]) || fs_is_own(texts[1]) ||
+                   (fs_is_listed(texts[0]) && fs_is_listed(texts[1]));
+    unsigned marks = fs_lose(walk, state, texts[0], FS_INTO_MEMORY) |
+                     fs_lose(walk, state, texts[1], FS_INTO_MEMORY);
+    marks |= (fs_load(&walk->interpreter, state, texts[0], 1).marks |
+              fs_load(&walk->interpreter, state, texts[1], 1).marks) &
+             FS_DOUBTFUL;
+    return (uint16_t)(marks | (is_made ? FS_LOST : 0));
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): the depth of frames is bounded.
 void fs_call_known(struct fs_walk *walk, struct fs_state *state, enum fs_call call,
                    struct fs_exits *exits) {
@@ -247,6 +260,8 @@ void fs_call_known(struct fs_walk *walk, struct fs_state *state, enum fs_call ca
         return;
     } else if (call <= FS_CALL_FILL) {
         result = handle_memory(walk, state, call, arguments);
+    } else if (call == FS_CALL_COMPARISON) {
+        result.marks = comparison_marks(walk, state, arguments);
     } else if (call == FS_CALL_GUARD && fs_cache_has_statics(walk)) {
         result = fs_known(0, 0);
     } else if (call == FS_CALL_THREAD_STORAGE) {

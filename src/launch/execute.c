@@ -124,11 +124,31 @@ static void set_flags(struct fs_interpreter *interpreter, struct fs_state *state
     state->flags = made;
 }
 
+/* What is left of a set that was compared with a number, where the condition holds. */
+static struct fs_value narrowed(struct fs_sets *sets, struct fs_value set,
+                                const struct fs_flags *flags, enum fs_condition condition) {
+    bool is_first = fs_same_value(set, flags->a) && fs_is_number(flags->b);
+    bool is_second = fs_same_value(set, flags->b) && fs_is_number(flags->a);
+    if (set.base != FS_BASE_SET || !fs_is_listed(set) || condition <= FS_IF_UNKNOWN ||
+        (!is_first && !is_second))
+        return set;
+    uint64_t numbers[FS_LARGEST_SET];
+    size_t count = 0;
+    for (size_t i = 0; i < set.count; i++) {
+        uint64_t number = numbers[count] = fs_number_at(sets, set, i);
+        count += fs_holds(condition, flags->code, is_first ? number : flags->a.number,
+                          is_first ? flags->b.number : number, flags->size);
+    }
+    return count ? fs_set_of(sets, numbers, count, set.marks) : set;
+}
+
 static struct fs_value choose(struct fs_interpreter *interpreter, const struct fs_state *state,
                               enum fs_condition condition, struct fs_value a, struct fs_value b) {
     if (condition == FS_ALWAYS)
         return a;
     struct fs_outcome outcome = fs_evaluate(&interpreter->sets, &state->flags, condition);
+    a = narrowed(&interpreter->sets, a, &state->flags, condition);
+    b = narrowed(&interpreter->sets, b, &state->flags, (enum fs_condition)(condition ^ 1));
     if (outcome.can_hold && outcome.can_fail)
         return fs_marked(fs_either(interpreter, state, a, b, interpreter->name),
                          outcome.marks & ~(unsigned)FS_FROM_GPU);
@@ -199,16 +219,8 @@ enum fs_condition fs_jump_condition(struct fs_interpreter *interpreter,
 
 static void narrow_set(struct fs_interpreter *interpreter, struct fs_state *state,
                        const struct fs_flags *flags, enum fs_condition condition) {
-    uint64_t numbers[FS_LARGEST_SET];
-    size_t count = 0;
     struct fs_value old = flags->a;
-    for (size_t i = 0; i < old.count; i++) {
-        numbers[count] = fs_number_at(&interpreter->sets, old, i);
-        count += fs_holds(condition, flags->code, numbers[count], flags->b.number, flags->size);
-    }
-    if (!count)
-        return;
-    struct fs_value rest = fs_set_of(&interpreter->sets, numbers, count, old.marks);
+    struct fs_value rest = narrowed(&interpreter->sets, old, flags, condition);
     for (size_t i = 0; i < FS_TEMPORARY; i++)
         if (fs_same_value(state->registers[i], old))
             state->registers[i] = rest;

@@ -18,7 +18,7 @@ enum fs_call fs_call_named(struct fs_span name) {
     memcpy(text, name.data, FS_MIN(name.size, sizeof text - 1));
     for (size_t i = 0; i < FS_COUNT(rows); i++)
         for (const char *const *pattern = rows[i].patterns; *pattern; pattern++) {
-            size_t plain = strcspn(*pattern, "*?\\");
+            size_t plain = strcspn(*pattern, "*?[\\");
             if (strncmp(*pattern, text, plain) == 0 && fnmatch(*pattern, text, 0) == 0)
                 return rows[i].call;
         }

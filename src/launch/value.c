@@ -200,9 +200,11 @@ bool fs_holds(enum fs_condition condition, enum fs_opcode code, uint64_t a, uint
     return firsts[condition / 2] != condition % 2;
 }
 
+enum { LARGEST_MAJOR = 13 };
+
 /* Such as 8, 89 or 890, or one less, as a compiler writes "at least". */
 static bool looks_like_capability(uint64_t number) {
-    return (number >= 4 && number <= 13) || (number >= 49 && number <= 130) ||
+    return (number >= 4 && number <= LARGEST_MAJOR) || (number >= 49 && number <= 130) ||
            (number >= 499 && number <= 1300 && (number + 1) % 10 <= 1);
 }
 
@@ -242,5 +244,9 @@ struct fs_outcome fs_evaluate(struct fs_sets *sets, const struct fs_flags *flags
             outcome.can_hold |= holds;
             outcome.can_fail |= !holds;
         }
+    /* A capability has one value, so a list of them has come from paths that were merged. */
+    if (outcome.can_hold && outcome.can_fail && (a.marks & FS_FROM_GPU) && fs_is_number(b) &&
+        b.number > LARGEST_MAJOR && looks_like_capability(b.number))
+        outcome.marks |= FS_DOUBTFUL;
     return outcome;
 }

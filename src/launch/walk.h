@@ -66,7 +66,7 @@ struct fs_frame {
     struct fs_frame *caller;
     uint32_t node, entry; /* `entry` is the function by which a user would know this path */
     unsigned depth, optional_depth;
-    uint64_t name;
+    uint64_t name, key;        /* of the chain of calls, and of the function with its arguments */
     uint64_t site, after_call; /* of the call that it is making */
     uint64_t last_step;        /* at which it is given up */
     struct fs_value stack;     /* the stack pointer at its start */
@@ -123,7 +123,7 @@ struct fs_walk {
     struct fs_frame *frame;
     struct fs_steps budget;
     struct fs_index closed_kin, open_kin; /* for each family of goals, like trials in a row */
-    uint64_t steps, unfollowed_calls;
+    uint64_t steps, unfollowed_calls, recursions;
     uint32_t failed_probe;       /* the goal that a probe has just been refused, from 1 */
     bool tested;                 /* since the current entry was begun */
     bool is_trial, trial_failed; /* a walk that only asks whether a function is closed */

@@ -3,6 +3,8 @@
 //   doubt: undecided on both     safe: not reached, and not avoided or unused
 #include "cuda.h"
 
+#include <new>
+
 // clang-format off
 #define KERNELS(X) \
     X(gated_properties) X(gated_attribute) X(gated_static) X(gated_global) X(gated_flag) \
@@ -12,6 +14,7 @@
     X(always_plain) X(always_option) X(always_count) X(always_case) X(always_filled) \
     X(always_rejoined) X(always_cluster) X(always_any_entry) X(always_loop) X(always_variable_set) \
     X(always_last_row) X(always_on_stack) X(safe_copied_table) \
+    X(gated_lowest) X(gated_recursion) X(safe_text) \
     X(never_called) X(never_probed) X(never_constant) \
     X(doubt_cache_size) X(doubt_consulted) X(doubt_handed_over) X(doubt_handler) \
     X(safe_same_input) X(safe_unbounded_table)
@@ -98,10 +101,11 @@ struct Fused : Backend {
 } // namespace
 
 KEPT void by_object() {
-    Context *context = new Context;
-    input();
-    context->run();
-    delete context;
+    void *place = operator new(sizeof(Context));
+ new (place) Context;
+ input();
+ static_cast<Context *>(place)->run();
+ operator delete(place);
 }
 
 static KEPT void require(bool is_new) {
@@ -324,6 +328,38 @@ KEPT void by_unbounded_table() {
         choices[input()]();
 }
 
+KEPT void by_lowest() {
+    int count = 0, lowest = 999;
+    cudaGetDeviceCount(&count);
+    for (int device = 0; device < count; device++) {
+        int version = attribute(MAJOR) * 10;
+        lowest = version < lowest ? version : lowest;
+    }
+    if (lowest >= 100)
+        gated_lowest();
+}
+
+static KEPT void split(int size, int major) {
+    if (size > 100) {
+        split(size / 2, major);
+        split(size - size / 2, major);
+    } else if (major >= 10) {
+        gated_recursion();
+    }
+}
+
+KEPT void by_recursion() {
+    split(input(), attribute(MAJOR));
+}
+
+KEPT void by_text() {
+    char family[16] = "old";
+    if (attribute(MAJOR) >= 10)
+        family[0] = (char)consult('b');
+    if (__builtin_strcmp(family, "blackwell") == 0)
+        safe_text();
+}
+
 struct Interface {
     void (*functions[12])();
 };
@@ -382,6 +418,9 @@ int main(int count, char **arguments) {
     else if (input() == 22)
         by_unbounded_table();
     else if (input() == 23) by_copied_table();
+ else if (input() == 24) by_lowest();
+ else if (input() == 25) by_recursion();
+ else if (input() == 26) by_text();
  else if (count == 23)
         by_refusal();
     else
