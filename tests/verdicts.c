@@ -119,8 +119,8 @@ Test(verdicts, like_findings_fold_and_their_fix_names_each_gpu) {
     cr_assert_str_eq(
         findings_of(ran, "no-kernel-image"),
         "error [0,2] [209] sass-90 has no code for 6.1 and 7.5; fix: add -gencode "
-        "arch=compute_61,code=sm_61 -gencode arch=compute_75,code=sm_75 (6.1: CUDA 8.0 "
-        "to 12.9; 7.5: CUDA 10.0 or later)\n");
+        "arch=compute_61,code=sm_61 -gencode arch=compute_75,code=sm_75 (CUDA 12.9 serves every "
+        "target); with CMake: -DCMAKE_CUDA_ARCHITECTURES=\"61-real;75-real;90-real\"\n");
     assert_finding(ran, "no-forward-ptx", "add -gencode arch=compute_90,code=compute_90");
 }
 

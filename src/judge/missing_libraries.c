@@ -78,7 +78,8 @@ static void judge_containers(struct gathering *gathered) {
         if (binding && binding->absent.count && gathered->judge->containers[(*file)->index] &&
             is_program_or_extension(*file))
             report_fatal(gathered, *file,
-                         fs_map_get(&working_packages, FS_KEY((*file)->place->package)));
+                         !gathered->judge->profiles[(*file)->index].is_strict &&
+                             fs_map_get(&working_packages, FS_KEY((*file)->place->package)));
     }
 }
 
