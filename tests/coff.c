@@ -45,8 +45,8 @@ Test(coff, images_and_objects_give_their_processor_fatbins_and_wrapper) {
             cr_assert_eq(reading.host.kind == FS_FILE_EXECUTABLE, shape == PROGRAM);
             cr_assert_eq(reading.host.machine, machines[i]);
             cr_assert_eq(reading.host.bits, machines[i] == FS_MACHINE_X86 ? 32 : 64);
-            cr_assert_eq(host_region(&reading, FS_REGION_FATBINS)->offset, file.container);
-            cr_assert_eq(reading.layout.wrappers.items[0].container, file.container);
+            cr_assert_eq(host_region(&reading, FS_REGION_FATBINS)->offset, file.fatbin);
+            cr_assert_eq(reading.layout.wrappers.items[0].fatbin, file.fatbin);
         }
 }
 
@@ -82,10 +82,10 @@ Test(coff, an_import_stub_tells_its_processor) {
 Test(coff, an_assembly_for_any_processor_has_none) {
     enum { CLR = OPTIONAL_HEADER + 96 + 14 * 8 };
     struct host_file file = build(FS_MACHINE_X86, DLL);
-    file = host_patched(file, CLR, 4, file.container);
-    cr_assert_eq(read_sound(host_patched(file, file.container + 16, 4, 1)).host.machine,
+    file = host_patched(file, CLR, 4, file.fatbin);
+    cr_assert_eq(read_sound(host_patched(file, file.fatbin + 16, 4, 1)).host.machine,
                  FS_MACHINE_NONE);
-    cr_assert_eq(read_sound(host_patched(file, file.container + 16, 4, 3)).host.machine,
+    cr_assert_eq(read_sound(host_patched(file, file.fatbin + 16, 4, 3)).host.machine,
                  FS_MACHINE_X86);
 }
 

@@ -59,9 +59,9 @@ Test(host_elf, every_class_and_byte_order_is_read_with_or_without_sections) {
         cr_assert_str_eq(reading.host.rpath, plan.rpath);
         cr_assert_str_eq(reading.host.runpath, plan.runpath);
         cr_assert_str_eq(fs_join(&test_arena, reading.host.needed, " "), plan.needed);
-        cr_assert_eq(reading.layout.wrappers.items[0].container, file.container);
+        cr_assert_eq(reading.layout.wrappers.items[0].fatbin, file.fatbin);
         const struct fs_region *fatbins = host_region(&reading, FS_REGION_FATBINS);
-        cr_assert(no_sections ? !fatbins : fatbins->offset == file.container);
+        cr_assert(no_sections ? !fatbins : fatbins->offset == file.fatbin);
         cr_assert_not_null(host_region(&reading, FS_REGION_CODE));
     }
 }
@@ -73,7 +73,7 @@ Test(host_elf, an_objects_wrapper_is_resolved_through_its_symbol) {
         struct host_file file = host_build(plan);
         struct host_reading reading = read_sound(file);
         cr_assert_eq(reading.host.kind, FS_FILE_OBJECT);
-        cr_assert_eq(reading.layout.wrappers.items[0].container, file.container);
+        cr_assert_eq(reading.layout.wrappers.items[0].fatbin, file.fatbin);
     }
 }
 
@@ -82,7 +82,7 @@ Test(host_elf, a_stripped_file_keeps_its_wrapper_and_its_needs) {
     struct host_file file = host_build(library(forms));
     struct host_reading reading = read_sound(
         host_patched(file, section_at(file, SYMBOLS) + offsetof(Elf64_Shdr, sh_type), 4, SHT_NULL));
-    cr_assert_eq(reading.layout.wrappers.items[0].container, file.container);
+    cr_assert_eq(reading.layout.wrappers.items[0].fatbin, file.fatbin);
     cr_assert_eq(reading.host.needed.count, 2);
 }
 
@@ -111,7 +111,7 @@ Test(host_elf, a_cut_section_table_leaves_the_rest_readable) {
     struct host_reading reading = host_read(file, false);
     assert_contains(reading.error.message, "ELF section table at 0x");
     cr_assert_eq(reading.host.needed.count, 2);
-    cr_assert_eq(reading.layout.wrappers.items[0].container, file.container);
+    cr_assert_eq(reading.layout.wrappers.items[0].fatbin, file.fatbin);
 }
 
 Test(host_elf, damage_is_named_with_its_place) {

@@ -103,7 +103,7 @@ Test(scan, bad_input_names_the_file_and_cause_and_the_rest_is_judged) {
 
 Test(scan, a_fatbin_whose_magic_is_lost_is_damage_and_not_an_absence) {
     struct host_file file = host_build((struct host_plan){.fatbin = "plain.fatbin"});
-    scratch_file("lib.so", host_patched(file, file.container, 4, 0).bytes);
+    scratch_file("lib.so", host_patched(file, file.fatbin, 4, 0).bytes);
     struct ran ran = shell(CHECK_JSON "lib.so -t 9.0 --allow-empty");
     assert_status(ran, 3);
     assert_finding(ran, "damaged", ".nv_fatbin+0x0");

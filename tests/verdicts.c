@@ -204,6 +204,11 @@ Test(verdicts, of_several_images_of_a_kernel_in_data_the_best_serves) {
     assert_at(ran, "findings.0.kernels", "[\"lonely\"]");
 }
 
+Test(verdicts, ptx_in_data_beside_sass_is_not_compiled_at_start_up) {
+    WRITE_HOST("lib.so", .fatbin = "plain.fatbin", .data = fatbins_of("c80:helper"));
+    assert_at(shell(CHECK_JSON "lib.so -t 9.0"), "targets.0.verdict", "native");
+}
+
 Test(verdicts, an_empty_kernel_in_data_is_no_device_code) {
     WRITE_HOST("lib.so", .data = fatbins_of("c70:k~"));
     EXPECT_EXIT(3, "lib.so -t 9.0");

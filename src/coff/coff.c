@@ -297,7 +297,7 @@ static void apply_relocation(void *context, struct fs_span record) {
     const struct section *home = &reader->sections.items[number - 1];
     uint64_t value =
         fs_span_u32(symbol, SYMBOL_VALUE) + fs_binary_stored_pointer(binary, wrapper, false);
-    wrapper->container = value < home->size ? home->offset + value : 0;
+    wrapper->fatbin = value < home->size ? home->offset + value : 0;
 }
 
 static void read_relocations(struct reader *reader) {
@@ -379,7 +379,7 @@ static void read_image(struct reader *reader) {
     tables->delayed_imports = DIRECTORY(DIRECTORY_DELAY_IMPORTS, 0);
     fs_coff_each_library(binary, tables, add_needed, binary);
     FS_EACH(wrapper, binary->layout->wrappers)
-        wrapper->container =
+        wrapper->fatbin =
             fs_binary_offset_of(binary, fs_binary_stored_pointer(binary, wrapper, false) - base);
     if (runs_anywhere(binary, DIRECTORY(DIRECTORY_CLR, 0))) {
         host->machine = FS_MACHINE_NONE;

@@ -323,7 +323,7 @@ static void apply_relocation(void *context, struct fs_span record) {
     uint64_t addend = pass->has_addends
                           ? word(reader, record, 2)
                           : fs_binary_stored_pointer(reader->binary, wrapper, reader->big_endian);
-    wrapper->container = locate(pass, reader->wide ? ELF64_R_SYM(info) : ELF32_R_SYM(info), addend);
+    wrapper->fatbin = locate(pass, reader->wide ? ELF64_R_SYM(info) : ELF32_R_SYM(info), addend);
 }
 
 static void apply_table(struct pass *pass, uint64_t offset, uint64_t size) {
@@ -358,7 +358,7 @@ static void resolve_in_object(struct reader *reader) {
 static void resolve_in_image(struct reader *reader) {
     struct fs_binary *binary = reader->binary;
     FS_EACH(wrapper, binary->layout->wrappers)
-        wrapper->container = fs_binary_offset_of(
+        wrapper->fatbin = fs_binary_offset_of(
             binary, fs_binary_stored_pointer(binary, wrapper, reader->big_endian));
     const struct relocations *tables[] = {&reader->rel, &reader->rela};
     for (size_t i = 0; i < FS_COUNT(tables); i++) {

@@ -3,6 +3,7 @@
 #include "cuda/kernel_names.h"
 #include "cuda/pick.h"
 #include "judge/code.h"
+#include "judge/support.h"
 
 /* A GPU runs no code for a later one. Leaving out such claims also keeps the set short. */
 static void add_cuda_arch(const struct fs_case *on, const struct fs_image *image,
@@ -50,6 +51,17 @@ static bool is_compiled_at_run_time(const struct fs_load *load) {
            (load->image->entry.kind == FS_IMAGE_LTO && load->unit->role == FS_ROLE_OTHER);
 }
 
+static bool has_kernels_in_sass(const struct fs_support *support,
+                                const struct fs_exemption *const *set_aside) {
+    FS_EACH(unit, support->site.file->units) {
+        const struct fs_load *load = &support->loads[unit->index];
+        if (!set_aside[unit->index] && fs_load_gives_kernels(load) &&
+            !is_compiled_at_run_time(load))
+            return true;
+    }
+    return false;
+}
+
 static void add_subjects(struct fs_arena *arena, const struct fs_load *load,
                          fs_subjects *subjects) {
     const struct fs_content *content = fs_image_content(load->image);
@@ -68,6 +80,7 @@ void fs_record_picks(const struct fs_case *on, const struct fs_support *support,
                      const struct fs_exemption *const *set_aside) {
     struct fs_result *result = fs_judge_result(on->judge, on->file, on->target_index);
     fs_subjects compiled = {0};
+    bool has_sass = has_kernels_in_sass(support, set_aside);
     result->support = support;
     FS_EACH(unit, on->file->units) {
         const struct fs_load *load = &support->loads[unit->index];
@@ -78,6 +91,9 @@ void fs_record_picks(const struct fs_case *on, const struct fs_support *support,
         if (load->fate != FS_FATE_LOADS)
             continue;
         fs_case_require(on, load->demand);
+        /* Beside SASS, what lies in data is compiled only if some feature asks for it. */
+        if (has_sass && unit->role == FS_ROLE_OTHER && is_compiled_at_run_time(load))
+            continue;
         fs_case_runs_as(on, is_compiled_at_run_time(load) ? FS_VERDICT_JIT : FS_VERDICT_NATIVE);
         if (is_compiled_at_run_time(load)) {
             result->jit_bytes += load->image->entry.size;

@@ -76,11 +76,11 @@ struct fs_region {
     enum fs_region_kind kind;
 };
 
-/* u32 magic, u32 version, and a pointer to the container that start-up code registers. */
+/* u32 magic, u32 version, and a pointer to the fatbin that start-up code registers. */
 struct fs_wrapper {
-    uint64_t offset;    /* the wrapper's own, in the file */
-    bool is_link;       /* version 2: the result of a device link */
-    uint64_t container; /* the file offset that it points to; 0 until resolved */
+    uint64_t offset; /* the wrapper's own, in the file */
+    bool is_link;    /* version 2: the result of a device link */
+    uint64_t fatbin; /* the file offset that it points to; 0 until resolved */
 };
 enum { FS_WRAPPER_POINTER_OFFSET = 8 };
 typedef FS_ARRAY(struct fs_wrapper) fs_wrappers;

@@ -60,14 +60,14 @@ static void assign_section(const struct fs_part *part, struct fs_unit *unit,
 }
 
 static void follow_wrapper(struct fs_part *part, fs_finds finds, const struct fs_wrapper *wrapper) {
-    struct fs_find **find = finds.count ? bsearch(&wrapper->container, finds.items, finds.count,
+    struct fs_find **find = finds.count ? bsearch(&wrapper->fatbin, finds.items, finds.count,
                                                   sizeof *finds.items, order_offset_of_find)
                                         : NULL;
     if (!find) {
         struct fs_error error;
         fs_error_set(&error, FS_CAUSE_DAMAGED,
                      "start-up code registers a fatbin here, but its header is missing");
-        report(part, wrapper->container, error);
+        report(part, wrapper->fatbin, error);
     } else if (wrapper->is_link) {
         (*find)->unit.role = FS_ROLE_LINK;
     } else if ((*find)->unit.role == FS_ROLE_OTHER) {
@@ -124,7 +124,7 @@ void fs_place_finds(struct fs_part *part, fs_finds finds) {
     FS_EACH(find, finds)
         assign_section(part, &(*find)->unit, &last_name);
     FS_EACH(wrapper, part->layout.wrappers)
-        if (wrapper->container)
+        if (wrapper->fatbin)
             follow_wrapper(part, finds, wrapper);
 
     uint64_t wreck_end = 0;

@@ -28,7 +28,7 @@ struct host_plan {
 
 struct host_file {
     struct fs_span bytes;
-    uint64_t wrapper, container; /* file offsets */
+    uint64_t wrapper, fatbin; /* file offsets */
 };
 struct host_file host_build(struct host_plan plan);
 
