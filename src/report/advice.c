@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "cuda/releases.h"
 #include "cuda/toolkits.h"
+#include "report/phrases.h"
 
 enum { MOST_MODELS_NAMED = 3 };
 
@@ -27,9 +28,10 @@ static struct present_build present_build_of(const struct fs_report *report) {
 }
 
 /* The least change comes first: the toolkit in use, then one that keeps the files' newest GPU. */
-struct fs_toolkit_choice *fs_choose_toolkit(struct fs_arena *arena, const struct fs_report *report,
-                                            fs_targets targets) {
+static struct fs_toolkit_choice *
+choose_toolkit(struct fs_arena *arena, const struct fs_report *report, fs_targets targets) {
     struct fs_toolkit_choice *choice = FS_NEW(arena, struct fs_toolkit_choice, 1);
+    choice->targets = targets;
     fs_toolkit_list serving = fs_toolkits_serving(arena, targets);
     if (!serving.count)
         return choice;
@@ -51,11 +53,56 @@ struct fs_toolkit_choice *fs_choose_toolkit(struct fs_arena *arena, const struct
     return choice;
 }
 
+static fs_targets copy_of(struct fs_arena *arena, fs_targets targets) {
+    fs_targets copy = {0};
+    FS_EACH(target, targets)
+        *FS_PUSH(arena, copy) = *target;
+    return copy;
+}
+
+struct fs_toolkit_choice *fs_choose_for_run(struct fs_arena *arena,
+                                            const struct fs_report *report) {
+    fs_targets targets = report->request->targets;
+    struct fs_toolkit_choice *choice = choose_toolkit(arena, report, targets);
+    if (choice->toolkit || report->request->survey)
+        return choice;
+    fs_targets newest = copy_of(arena, targets);
+    FS_EACH(target, newest)
+        target->driver = fs_driver_assumed(arena, target->sm);
+    fs_toolkit_list serving = fs_toolkits_serving(arena, newest);
+    if (!serving.count)
+        return choice;
+    fs_targets raised = copy_of(arena, targets);
+    FS_EACH(target, raised)
+        FS_EACH(driver, report->targets.items[target - raised.items].drivers)
+            if (!fs_driver_runs_runtime(&target->driver, serving.items[0]->version)) {
+                target->driver = *driver;
+                target->driver.given = true;
+            }
+    return choose_toolkit(arena, report, raised);
+}
+
+const char *fs_raised_drivers(const struct fs_telling *telling) {
+    const struct fs_target *counted_on = telling->overview->toolkit->targets.items;
+    const struct fs_driver *newest = NULL;
+    FS_ARRAY(size_t) raised = {0};
+    FS_EACH(index, telling->finding->targets) {
+        const struct fs_driver *driver = &counted_on[*index].driver;
+        if (driver->cuda == telling->report->request->targets.items[*index].driver.cuda)
+            continue;
+        *FS_PUSH(telling->arena, raised) = *index;
+        newest = newest && newest->cuda >= driver->cuda ? newest : driver;
+    }
+    return newest ? SAY("%s or later on %s", fs_driver_phrase(telling->arena, newest),
+                        fs_targets_phrase(telling->overview, raised.items, raised.count))
+                  : NULL;
+}
+
 /* A survey's targets are no fleet, so its advice is for the GPUs that the finding names. */
 static fs_targets targets_to_serve(const struct fs_telling *telling, bool only_own) {
     const struct fs_request *request = telling->report->request;
     if (!only_own && !request->survey)
-        return request->targets;
+        return telling->overview->toolkit->targets;
     fs_targets targets = {0};
     FS_EACH(index, telling->finding->targets)
         *FS_PUSH(telling->arena, targets) = request->targets.items[*index];
@@ -67,7 +114,7 @@ const struct fs_toolkit_choice *fs_toolkit_for(const struct fs_telling *telling)
         return telling->overview->toolkit;
     /* Without the report's files, which would be gone through again for each finding. */
     const struct fs_report bare = {.request = telling->report->request};
-    return fs_choose_toolkit(telling->arena, &bare, targets_to_serve(telling, true));
+    return choose_toolkit(telling->arena, &bare, targets_to_serve(telling, true));
 }
 
 const char *fs_toolkit_advice(const struct fs_telling *telling) {
@@ -124,9 +171,18 @@ fs_details fs_group_advice(struct fs_arena *arena, const struct fs_overview *ove
         return (fs_details){0};
     struct fs_telling telling = fs_telling_of(arena, overview, &sum);
     struct fs_words words = fs_words_of(&telling);
-    return !sum.file || fs_reader_builds(overview->report, sum.file)
-               ? fs_advice_to_build(&telling, words)
-               : fs_advice_to_install(&telling, group, words);
+    fs_details advice = !sum.file || fs_reader_builds(overview->report, sum.file)
+                            ? fs_advice_to_build(&telling, words)
+                            : fs_advice_to_install(&telling, group, words);
+    bool is_about_build = words.sass_mends || sum.says->demand.runtime || sum.says->demand.cuda;
+    const char *raised = advice.count && is_about_build ? fs_raised_drivers(&telling) : NULL;
+    if (raised)
+        fs_add_detail(
+            arena, &advice, "in any case",
+            fs_format(arena,
+                      "use %s, since no one build serves older drivers and the other targets",
+                      raised));
+    return advice;
 }
 
 const char *fs_finding_fix(struct fs_arena *arena, const struct fs_overview *overview,

@@ -10,9 +10,14 @@ struct fs_toolkit_choice {
     const struct fs_toolkit *toolkit; /* NULL if none serves all the targets */
     fs_version newest;                /* of those that serve them all */
     bool outruns_a_driver;            /* so its PTX will not do for every target */
+    fs_targets targets;               /* with the drivers that the choice counts on */
 };
-struct fs_toolkit_choice *fs_choose_toolkit(struct fs_arena *arena, const struct fs_report *report,
-                                            fs_targets targets);
+
+/* Where old drivers and new GPUs leave no toolkit, it counts on raising those drivers. */
+struct fs_toolkit_choice *fs_choose_for_run(struct fs_arena *arena, const struct fs_report *report);
+
+/* "driver 525 or later on 7.0", if the choice raises the driver of a target of the finding. */
+const char *fs_raised_drivers(const struct fs_telling *telling);
 
 /* The run's choice. Where there is none, the one for the finding's own targets. */
 const struct fs_toolkit_choice *fs_toolkit_for(const struct fs_telling *telling);

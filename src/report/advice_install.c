@@ -113,6 +113,15 @@ static void add_commands(const struct fs_telling *telling, struct culprits culpr
                     fs_target_options(telling)));
 }
 
+/* The other targets need this major release, so only the driver can give way. */
+static bool is_of_right_major(const struct fs_telling *telling) {
+    const struct fs_statement *says = telling->says;
+    fs_version needed =
+        says->rule == FS_RULE_SASS_TOO_NEW ? says->demand.cuda : says->demand.runtime;
+    return needed && FS_MAJOR(needed) <= FS_MAJOR(fs_toolkit_for(telling)->newest) &&
+           fs_raised_drivers(telling);
+}
+
 fs_details fs_advice_to_install(const struct fs_telling *telling, const struct fs_group *group,
                                 struct fs_words words) {
     fs_details details = {0};
@@ -121,6 +130,10 @@ fs_details fs_advice_to_install(const struct fs_telling *telling, const struct f
     const char *wanted = wanted_build(telling, words);
     if (!wanted) {
         fs_add_detail(telling->arena, &details, "fix", words.fix);
+        return details;
+    }
+    if (is_of_right_major(telling)) {
+        fs_add_detail(telling->arena, &details, "fix", fs_driver_advice(telling));
         return details;
     }
     struct culprits culprits = culprits_of(telling, group);

@@ -15,6 +15,7 @@ enum {
     FEW_COUNTS = 4,
     FEW_MACHINES = 10,
     FEW_TARGETS = 6,
+    LONGEST_TARGET_LIST = 80,
 };
 
 static size_t most(const struct fs_answer *answer, size_t few) {
@@ -77,6 +78,10 @@ const char *fs_outcome_phrase(const struct fs_answer *answer) {
         if (gated[target] == fails)
             *FS_PUSH(arena, names) = fs_target_phrase(answer->overview, target);
     const char *targets = fs_enumerate(arena, names, FEW_TARGETS);
+    if (names.count > 2 && strlen(targets) > LONGEST_TARGET_LIST)
+        targets = names.count == report->targets.count
+                      ? fs_format(arena, "all %zu targets", names.count)
+                      : fs_format(arena, "%zu of %zu targets", names.count, report->targets.count);
     if (fails)
         return fs_format(arena, "✗ fails for %s", targets);
     const char *except = except_phrase(answer->overview, &answer->overall);

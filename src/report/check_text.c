@@ -26,9 +26,11 @@ static void print_group(struct fs_page *page, const struct fs_overview *overview
     const struct fs_finding *finding = group->findings.items[0];
     const char *tag = fs_finding_tag(page->arena, finding);
     const char *heading = fs_group_heading(overview, group);
-    if (!in_full && group->findings.count > 1)
-        heading =
-            fs_format(page->arena, "%s; and %zu more like it", heading, group->findings.count - 1);
+    const char *others = in_full ? "" : fs_group_others(overview, group);
+    if (*others)
+        heading = fs_format(page->arena, "%s; similar notes are about %s", heading, others);
+    else if (!in_full && group->findings.count > 1)
+        heading = fs_format(page->arena, "%s; -v has similar notes on other targets", heading);
     fs_page_print(page, finding->ignored_by ? FS_STYLE_DIM : styles[finding->severity], "%s", tag);
     fs_page_markup(page, " ");
     print_prose(page, overview, strlen(tag) + 1, HEADING_MARGIN, heading);

@@ -44,10 +44,8 @@ static const char *run_label(const struct view *view, const struct run *run, boo
         return fs_format(view->page->arena, brief ? "%s-%s" : "%s to %s",
                          FS_CAPABILITY_TEXT(targets[run->first].sm),
                          FS_CAPABILITY_TEXT(targets[run->last].sm));
-    const char *label = fs_target_phrase(view->overview, run->first);
-    return brief ? fs_format(view->page->arena, "%s%s", FS_CAPABILITY_TEXT(targets[run->first].sm),
-                             strrchr(label, '@') ?: "")
-                 : label;
+    return brief ? fs_brief_target_phrase(view->overview, run->first)
+                 : fs_target_phrase(view->overview, run->first);
 }
 
 static void add_verdict(struct fs_grid *grid, enum fs_verdict verdict, bool counts, bool brief) {
@@ -145,9 +143,16 @@ static void print_file(const struct view *view, const struct fs_file_report *fil
                      fs_shares_phrase(page->arena, file));
 }
 
-static const char *causes_of(const struct view *view, size_t target) {
+/* As many names as fit in `room`, or else their number. */
+static const char *causes_of(const struct view *view, size_t target, size_t room) {
     struct fs_arena *arena = view->page->arena;
-    return fs_enumerate(arena, fs_target_causes(view->overview, target), FEW_CAUSES);
+    fs_strings names = fs_target_causes(view->overview, target);
+    for (size_t most = FEW_CAUSES; most; most--) {
+        const char *text = fs_enumerate(arena, names, most);
+        if (strlen(text) <= room || names.count < 2 || view->page->markdown)
+            return text;
+    }
+    return fs_counted(arena, names.count, view->overview->by_package ? "package" : "file");
 }
 
 static const char *few_words(const struct view *view, fs_strings words) {
@@ -186,8 +191,13 @@ static void print_targets(const struct view *view) {
             FS_GRID_ROW(&grid, oldest ? oldest->name : NULL,
                         target->jit_bytes ? fs_size_text(page->arena, target->jit_bytes) : NULL);
         }
-        FS_GRID_ROW(&grid, view->overview->files.count > 1 ? causes_of(view, run->first) : NULL);
+        FS_GRID_ROW(&grid, NULL);
     }
+    size_t room = page->width - FS_MIN(page->width, fs_grid_last_column_start(&grid));
+    size_t columns = strlen(grid.alignment);
+    for (size_t i = 0; view->overview->files.count > 1 && i < view->runs.count; i++)
+        grid.cells.items[(i + 2) * columns - 1].text =
+            causes_of(view, view->runs.items[i].first, room);
     fs_grid_print(&grid);
 }
 

@@ -205,39 +205,68 @@ static const char *files_phrase(const struct fs_overview *overview, fs_finding_l
                           : list;
 }
 
+const char *fs_group_others(const struct fs_overview *overview, const struct fs_group *group) {
+    fs_finding_list others = {0};
+    const struct fs_file *told = group->findings.items[0]->file;
+    FS_EACH(finding, group->findings)
+        if ((*finding)->file != told)
+            *FS_PUSH(overview->arena, others) = *finding;
+    return files_phrase(overview, others, told);
+}
+
 static struct fs_span target_set(const struct fs_finding *finding) {
     return (struct fs_span){(const uint8_t *)finding->targets.items,
                             finding->targets.count * sizeof *finding->targets.items};
+}
+
+/* One finding for each of the group's other files, and first one for the rest of the told file's.
+ */
+static fs_findings others_by_file(const struct fs_overview *overview,
+                                  const struct fs_group *group) {
+    FS_AUTO_MAP struct fs_map by_file = {0};
+    fs_groups files = {.items = FS_NEW(overview->arena, struct fs_group, group->findings.count),
+                       .count = 1};
+    *fs_map_slot(&by_file, FS_KEY(group->findings.items[0]->file)) = files.items;
+    for (size_t i = 1; i < group->findings.count; i++) {
+        void **slot = fs_map_slot(&by_file, FS_KEY(group->findings.items[i]->file));
+        struct fs_group *own = *slot = *slot ?: &files.items[files.count++];
+        *FS_PUSH(overview->arena, own->findings) = group->findings.items[i];
+    }
+    fs_findings others = {0};
+    FS_EACH(own, files)
+        if (own->findings.count)
+            *FS_PUSH(overview->arena, others) = fs_group_sum(overview, own);
+    return others;
 }
 
 /* The group's other findings, with a line for each set of targets. The last line takes the rest. */
 static void add_others(const struct fs_overview *overview, const struct fs_group *group,
                        fs_details *details) {
     struct fs_arena *arena = overview->arena;
+    const struct fs_finding *told = group->findings.items[0];
+    fs_findings others = others_by_file(overview, group);
     FS_AUTO_MAP struct fs_map by_targets = {0};
     struct fs_group lines[FEW_TARGET_SETS] = {0};
     size_t sets = 0;
-    for (size_t i = 1; i < group->findings.count; i++) {
-        void **slot = fs_map_slot(&by_targets, target_set(group->findings.items[i]));
+    FS_EACH(other, others) {
+        void **slot = fs_map_slot(&by_targets, target_set(other));
         if (!*slot) {
             *slot = &lines[FS_MIN(sets, FEW_TARGET_SETS - 1)];
             sets++;
         }
         struct fs_group *line = *slot;
-        *FS_PUSH(arena, line->findings) = group->findings.items[i];
+        *FS_PUSH(arena, line->findings) = other;
     }
-    const struct fs_group *as_first = fs_map_get(&by_targets, target_set(group->findings.items[0]));
+    bool are_as_told = sets == 1 && fs_map_get(&by_targets, target_set(told));
     for (size_t i = 0; i < FS_MIN(sets, FEW_TARGET_SETS); i++) {
         bool is_mixed = i + 1 == FEW_TARGET_SETS && sets > FEW_TARGET_SETS;
         struct fs_finding sum = fs_group_sum(overview, &lines[i]);
-        const char *files =
-            files_phrase(overview, lines[i].findings, group->findings.items[0]->file);
+        const char *files = files_phrase(overview, lines[i].findings, told->file);
         const char *targets = fs_targets_phrase(overview, sum.targets.items, sum.targets.count);
         fs_add_detail(arena, details, i ? "" : "likewise",
-                      sets == 1 && as_first
-                          ? files
-                          : fs_format(arena, "on %s%s%s%s", is_mixed ? "some of " : "", targets,
-                                      *files ? ", " : "", files));
+                      are_as_told ? files
+                                  : fs_format(arena, "%s%son %s%s", files, *files ? ", " : "",
+                                              is_mixed ? "one or more of " : "", targets));
     }
 }
 
@@ -285,7 +314,7 @@ const char *fs_group_heading(const struct fs_overview *overview, const struct fs
     const struct fs_finding *finding = group->findings.items[0];
     const char *message = fs_finding_message(overview->arena, overview, finding);
     const struct fs_row *owner = finding->file ? overview->owners[finding->file->index] : NULL;
-    return owner && !strstr(message, finding->file->place->path)
+    return owner && !strstr(message, finding->file->place->path) && !strstr(message, owner->label)
                ? fs_format(overview->arena, "%s: %s", owner->label, message)
                : message;
 }

@@ -19,6 +19,9 @@ void fs_add_code(struct fs_arena *arena, fs_details *details, const char *label,
 /* The message of the group's first finding, after the name of its package. */
 const char *fs_group_heading(const struct fs_overview *overview, const struct fs_group *group);
 
+/* The group's other files: "b.so and c.so". Empty if it has none. */
+const char *fs_group_others(const struct fs_overview *overview, const struct fs_group *group);
+
 /* Names are shortened to `width` and lists cut; 0 keeps everything. */
 fs_details fs_group_details(const struct fs_overview *overview, const struct fs_group *group,
                             size_t width);

@@ -91,24 +91,14 @@ static fs_strings kernel_globs(struct fs_arena *arena, const struct fs_finding *
     return globs;
 }
 
-/* A capability needs its driver where another target has the same GPU with another. */
-static fs_strings target_names(struct fs_arena *arena, const struct fs_report *report,
+static fs_strings target_names(struct fs_arena *arena, const struct fs_overview *overview,
                                const struct fs_finding *finding) {
     fs_strings names = {0};
     FS_AUTO_MAP struct fs_map seen = {0};
-    FS_AUTO_MAP struct fs_map first_drivers = {0};
-    FS_AUTO_MAP struct fs_map twins = {0};
-    FS_EACH(target, report->request->targets) {
-        void **first = fs_map_slot(&first_drivers, FS_KEY(target->sm));
-        *first = *first ?: (void *)target->driver.name;
-        if (strcmp(*first, target->driver.name) != 0)
-            fs_map_add(&twins, FS_KEY(target->sm));
-    }
     FS_EACH(index, finding->targets) {
-        const struct fs_target *target = report->targets.items[*index].target;
-        bool has_twin = fs_map_get(&twins, FS_KEY(target->sm));
+        const struct fs_target *target = overview->report->targets.items[*index].target;
         const char *name = fs_copy(arena, FS_CAPABILITY_TEXT(target->sm));
-        if (has_twin)
+        if (overview->has_twin[*index])
             name = quoted(arena, fs_format(arena, "%s@%s", name, target->driver.name));
         if (fs_map_add(&seen, fs_span_of(name)))
             *FS_PUSH(arena, names) = name;
@@ -133,7 +123,7 @@ const char *fs_ignore_entry_for(struct fs_arena *arena, const struct fs_overview
             arena, "path: %s", literal_glob(arena, lasting_path(overview, finding->file)));
     add_field(arena, &fields, "kernel", kernel_globs(arena, finding));
     if (finding->says->names_gpus || finding->targets.count < report->targets.count)
-        add_field(arena, &fields, "target", target_names(arena, report, finding));
+        add_field(arena, &fields, "target", target_names(arena, overview, finding));
     return fs_format(arena, "- {%s, reason: WHY}", fs_join(arena, fields, ", "));
 }
 

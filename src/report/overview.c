@@ -163,6 +163,24 @@ static void find_rows(struct fs_overview *overview) {
         package_count > 1 || (package_count && overview->files.count > MOST_FILES_OF_LONE_PACKAGE);
 }
 
+static void compare_targets(struct fs_overview *overview) {
+    fs_targets targets = overview->report->request->targets;
+    FS_AUTO_MAP struct fs_map first_of_capability = {0};
+    FS_AUTO_MAP struct fs_map twins = {0};
+    FS_EACH(target, targets) {
+        const struct fs_driver *first = &targets.items->driver;
+        overview->drivers_differ |= target->driver.given != first->given ||
+                                    (first->given && strcmp(target->driver.name, first->name) != 0);
+        void **slot = fs_map_slot(&first_of_capability, FS_KEY(target->sm));
+        const struct fs_target *other = *slot = *slot ?: target;
+        if (strcmp(other->driver.name, target->driver.name) != 0)
+            fs_map_add(&twins, FS_KEY(target->sm));
+    }
+    overview->has_twin = FS_NEW(overview->arena, bool, targets.count);
+    FS_EACH(target, targets)
+        overview->has_twin[target - targets.items] = fs_map_get(&twins, FS_KEY(target->sm));
+}
+
 struct fs_overview *fs_overview_of(const struct fs_page *page, const struct fs_report *report) {
     struct fs_overview *overview = FS_NEW(page->arena, struct fs_overview, 1);
     *overview = (struct fs_overview){
@@ -171,12 +189,8 @@ struct fs_overview *fs_overview_of(const struct fs_page *page, const struct fs_r
         .owners = FS_NEW(page->arena, const struct fs_row *, report->files.count)};
     label_files(overview);
     find_rows(overview);
-    FS_EACH(target, report->request->targets) {
-        const struct fs_driver *first = &report->request->targets.items->driver;
-        overview->drivers_differ |= target->driver.given != first->given ||
-                                    (first->given && strcmp(target->driver.name, first->name) != 0);
-    }
-    overview->toolkit = fs_choose_toolkit(page->arena, report, report->request->targets);
+    compare_targets(overview);
+    overview->toolkit = fs_choose_for_run(page->arena, report);
     return overview;
 }
 

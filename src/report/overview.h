@@ -40,6 +40,7 @@ struct fs_overview {
     fs_rows packages;             /* their packages and the files outside any, the worst first */
     bool by_package;              /* the packages tell more than the files would */
     bool drivers_differ;          /* the targets' drivers are not all the same */
+    bool *has_twin; /* by target: another has the same capability with another driver */
     struct fs_toolkit_choice *toolkit; /* report/advice.h */
 };
 

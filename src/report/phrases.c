@@ -78,16 +78,18 @@ enum fs_style fs_verdict_style(enum fs_verdict verdict) {
     return styles[verdict];
 }
 
-static const char *with_driver(const struct fs_overview *overview, const struct fs_target *target,
-                               const char *name, const char *gap) {
-    bool is_needed =
-        target->driver.given && overview->drivers_differ && !overview->report->request->survey;
-    return is_needed ? fs_format(overview->arena, "%s%s@%s", name, gap, target->driver.name) : name;
-}
-
 const char *fs_target_phrase(const struct fs_overview *overview, size_t target) {
     const struct fs_target *own = overview->report->targets.items[target].target;
-    return with_driver(overview, own, own->label, " ");
+    return own->driver.given && overview->drivers_differ && !overview->report->request->survey
+               ? fs_format(overview->arena, "%s @%s", own->label, own->driver.name)
+               : own->label;
+}
+
+const char *fs_brief_target_phrase(const struct fs_overview *overview, size_t target) {
+    const struct fs_target *own = overview->report->targets.items[target].target;
+    bool needs_driver = own->driver.given && overview->has_twin[target];
+    return fs_format(overview->arena, "%s%s%s", FS_CAPABILITY_TEXT(own->sm),
+                     needs_driver ? "@" : "", needs_driver ? own->driver.name : "");
 }
 
 const char *fs_targets_phrase(const struct fs_overview *overview, const size_t *targets,
@@ -97,9 +99,7 @@ const char *fs_targets_phrase(const struct fs_overview *overview, const size_t *
     FS_AUTO_MAP struct fs_map seen = {0};
     fs_strings names = {0};
     for (size_t i = 0; i < count; i++) {
-        const struct fs_target *target = overview->report->targets.items[targets[i]].target;
-        const char *name = with_driver(
-            overview, target, fs_copy(overview->arena, FS_CAPABILITY_TEXT(target->sm)), "");
+        const char *name = fs_brief_target_phrase(overview, targets[i]);
         if (fs_map_add(&seen, fs_span_of(name)))
             *FS_PUSH(overview->arena, names) = name;
     }

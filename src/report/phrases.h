@@ -23,7 +23,10 @@ enum fs_style fs_verdict_style(enum fs_verdict verdict);
 /* "9.0 H100", with "@535" where the targets' drivers differ. */
 const char *fs_target_phrase(const struct fs_overview *overview, size_t target);
 
-/* "7.0 and 7.5", with "@535" where the drivers differ; or "every target". */
+/* "9.0", with "@535" where another target has the same capability. */
+const char *fs_brief_target_phrase(const struct fs_overview *overview, size_t target);
+
+/* A list of those, or "every target". */
 const char *fs_targets_phrase(const struct fs_overview *overview, const size_t *targets,
                               size_t count);
 

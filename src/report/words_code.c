@@ -1,6 +1,7 @@
 /* The words for kernels that an image which loads does not really have, and for notes on code. */
 #include "cuda/reach.h"
 #include "judge/code.h"
+#include "report/details.h"
 #include "report/words.h"
 
 /* Of two images for one architecture the driver takes the first, so adding one may not do. */
@@ -38,8 +39,12 @@ static struct fs_words stubs(const struct fs_telling *telling) {
                               effect_of_stubs(says->numbers[0]), telling->gpus);
     if (!says->images[1])
         return (struct fs_words){
-            message, .fix = "if they are launched there, compile for the architecture that "
-                            "their __CUDA_ARCH__ guards ask for, with its a or f suffix"};
+            message,
+            .fix = SAY(fs_reached_subject(telling->finding, &(size_t){0})
+                           ? "launch them only on the GPUs that they are written for, or %s"
+                           : "if they are launched there, %s",
+                       "compile for the architecture that their __CUDA_ARCH__ guards ask for, with "
+                       "its a or f suffix")};
     return (struct fs_words){SAY("%s: the picked image was compiled with __CUDA_ARCH__ %d0, and "
                                  "their bodies are in the one for %d0",
                                  message, fs_image_virtual_sm(says->images[0]),

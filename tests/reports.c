@@ -1,0 +1,211 @@
+/* What a check's report says: by package, by machine, and of what its verdicts leave out. */
+#include "support/fatbin_builder.h"
+#include "support/packing.h"
+#include "support/shapes.h"
+
+#define LAUNCH_BOTH "void plain(void) { LAUNCH(0); } void special(void) { LAUNCH(1); }"
+
+static void write_units(const char *path, const char *units) {
+    WRITE_HOST(path, .data = fatbins_of(units), .data_section = ".nv_fatbin");
+}
+
+static size_t count_of(const char *text, const char *part) {
+    size_t count = 0;
+    for (; (text = strstr(text, part)); text++)
+        count++;
+    return count;
+}
+
+/* An installed wheel in the folder `env`, with one module, _C.so. */
+static void install(const char *name, struct host_plan plan) {
+    host_write(fs_format(&test_arena, "env/%s/_C.so", name), plan);
+    PREPARE("cd env; mkdir %1$s-1.dist-info; cd %1$s-1.dist-info; echo '%1$s/_C.so,,' >RECORD;"
+            "printf 'Name: %1$s\\nVersion: 1\\n' >METADATA",
+            name);
+}
+
+static void install_units(const char *name, const char *units) {
+    install(name, (struct host_plan){.data = fatbins_of(units), .data_section = ".nv_fatbin"});
+}
+
+static void assert_every_format_has(const char *arguments, const char *part) {
+    static const char *const formats[] = {"text", "json", "markdown", "junit", "github", "html"};
+    struct ran ran =
+        shell("fatscan %s --report json=json --report markdown=markdown --report junit=junit "
+              "--report github=github --report html=html >text",
+              arguments);
+    assert_status(ran, 0);
+    for (size_t i = 0; i < FS_COUNT(formats); i++)
+        assert_contains(
+            (const char *)file_bytes(fs_format(&test_arena, "%s/%s", scratch_folder(), formats[i]))
+                .data,
+            part);
+}
+
+Test(reports, a_verdict_names_the_functions_that_it_leaves_out_on_that_gpu_only) {
+    build_with_host("w/k.so", "-shared", "80 90 100, 100a:k, 90a:j",
+                    LAUNCH_BOTH "void other(void) { LAUNCH(2); }");
+    const char *wheel = wheel_of("w", "k", false);
+    struct ran ran = shell("fatscan %s -t 8.0,9.0", wheel);
+    assert_status(ran, 0);
+    assert_contains(ran.out, "✓ native, except 2 functions");
+    assert_contains(ran.out, "does not work on 9.0: special()\n");
+    assert_lacks(ran.out, "ssumed unused");
+    ran = shell(CHECK_JSON "%s -t 8.0,9.0", wheel);
+    assert_at(ran, "targets.1.except", "except 1 function");
+    assert_at(ran, "findings.0.functions", "[\"other\",\"special\"]");
+    assert_at(ran, "findings.0.assumption", "single-gpu-build");
+}
+
+Test(reports, a_verdict_counts_the_kernels_and_names_the_files_that_rest_on_assumptions) {
+    write_units("w/core.so", "75 80 90, 90a:a b");
+    write_units("w/flash.so", "80 90");
+    const char *wheel = wheel_of("w", "k", true);
+    struct ran ran = shell("fatscan %s -t 7.5", wheel);
+    assert_contains(ran.out, "✓ native, except flash.so (optional)");
+    assert_contains(ran.out,
+                    "Assumed unused: 2 kernels on 7.5 (they are built only for a or f targets)");
+    assert_contains(ran.out, "Assumed unused: flash.so on 7.5 (an optional module)");
+    assert_at(shell(CHECK_JSON "%s -t 7.5", wheel), "targets.0.assumed.0.kernel_count", "2");
+}
+
+Test(reports, an_error_shows_its_path_and_the_test_that_let_it_through) {
+    build_with_host("app", "-O0", "80 120, 100a:fused",
+                    "void gemm(void) { if (major() >= 9) LAUNCH(1); }"
+                    "int main(void) { LAUNCH(0); gemm(); }");
+    assert_contains(shell("fatscan app -t 8.0,12.0").out,
+                    "→ fused<<<>>>, after a test that 12.0 passes\n");
+    struct ran ran = shell(CHECK_JSON "app -t 8.0,12.0");
+    assert_at(ran, "findings.0.route.target", "1");
+    assert_at(ran, "findings.0.route.steps.0.function", "main");
+    assert_at(ran, "findings.0.route.steps.1.function", "gemm");
+}
+
+/* Pastes the first finding's entry into a configuration file. */
+static void paste_entry(struct ran ran) {
+    const char *text =
+        fs_format(&test_arena, "ignore:\n%s\n", text_at(ran.out, "findings.0.ignore_entry"));
+    scratch_file("c.yaml", fs_span_of(text));
+}
+
+Test(reports, a_pasted_ignore_entry_holds_elsewhere_and_covers_no_second_unit) {
+    const char *many = "90:work, 80:a b c d e f g h i j k l _Z1tIiEvv _Z1tIfEvv";
+    write_units("one/lib/x.so", many);
+    write_units("two/lib/x.so", many);
+    write_units("three/lib/x.so", fs_format(&test_arena, "%s, 80:second", many));
+    const char *const inputs[] = {"$PWD/one", "one/", "$PWD/one/lib/x.so"};
+    for (size_t i = 0; i < FS_COUNT(inputs); i++) {
+        paste_entry(shell(CHECK_JSON "%s -t 9.0", inputs[i]));
+        EXPECT_EXIT(0, "two -t 9.0 --config c.yaml");
+        EXPECT_EXIT(1, "three -t 9.0 --config c.yaml");
+    }
+}
+
+Test(reports, every_format_names_what_a_found_configuration_excludes_or_excuses) {
+    WRITE_HOST("d/libgood.so", GOOD);
+    WRITE_HOST("d/libbad.so", BAD);
+    scratch_file(".fatscan.yaml", FS_LITERAL("exclude: ['libbad*']\n"));
+    assert_every_format_has("d -t 9.0", "except libbad.so (excluded)");
+    scratch_file(".fatscan.yaml", FS_LITERAL("ignore: [{path: '*', reason: all}]\n"));
+    assert_every_format_has("d -t 9.0", "except libbad.so (findings ignored)");
+}
+
+Test(reports, every_format_names_a_file_that_is_not_checked) {
+    WRITE_HOST("d/libgood.so", GOOD);
+    WRITE_HOST("d/libhip.so", .data = FS_LITERAL("__CLANG_OFFLOAD_BUNDLE__"),
+               .data_section = ".hip_fatbin");
+    assert_every_format_has("d -t 9.0", "except libhip.so (not checked)");
+}
+
+Test(reports, a_survey_says_that_nothing_was_gated) {
+    assert_contains(shell("fatscan $CASES/sass-80").out, "nothing was gated");
+    assert_lacks(shell("fatscan $CASES/sass-80 -t 8.0").out, "gated");
+}
+
+Test(reports, an_environment_is_told_by_package_and_cause_on_one_screen) {
+    for (int i = 0; i < 24; i++)
+        install(fs_format(&test_arena, "package_with_a_long_name_%d", i),
+                (struct host_plan){.data = fatbins_of("75 80"),
+                                   .data_section = ".nv_fatbin",
+                                   .needed = "libcudart.so.13"});
+    install_units("fine", "70 75");
+    struct ran ran = shell("fatscan env -t T4,V100 --driver 535 --no-deps");
+    assert_status(ran, 1);
+    assert_contains(ran.out, "  Package  ");
+    cr_assert_eq(count_of(ran.out, "error["), 2, "%s", ran.out);
+    assert_contains(ran.out, "likewise: 23 files in package_with_a_long_name_");
+    assert_lacks(ran.out, "-gencode");
+    cr_assert_leq(count_of(ran.out, "\n"), 40, "%s", ran.out);
+    fs_strings lines = fs_split(&test_arena, ran.out, "\n");
+    FS_EACH(line, lines)
+        cr_assert_leq(strlen(*line), 120, "%s", *line);
+    cr_assert_eq(count_of(shell("fatscan env -t T4,V100 --driver 535 --no-deps -v").out, "error["),
+                 48);
+
+    ran = shell(CHECK_JSON "env -t T4,V100 --driver 535 --no-deps");
+    assert_at(ran, "packages.0.name", "fine");
+    assert_at(ran, "packages.0.results.1.verdict", "native");
+    assert_at(ran, "packages.1.results.1.verdict", "fails");
+    assert_at(ran, "files.1.package", "1");
+    assert_contains(text_at(ran.out, "findings.0.message"), "package_with_a_long_name_0/_C.so ");
+}
+
+Test(reports, a_folded_finding_keeps_each_files_own_gpus) {
+    install_units("a", "80");
+    install_units("b", "80 90");
+    struct ran ran = shell("fatscan env -t 7.5,8.0,9.0");
+    assert_contains(ran.out, "error[no-kernel-image] a 1: a/_C.so has no code for 7.5 and 9.0\n");
+    assert_contains(ran.out, "likewise: 1 file in b 1, on 7.5\n");
+}
+
+Test(reports, many_causes_do_not_hide_the_one_that_decides_a_target) {
+    static const int runtimes[] = {11, 12, 13, 14, 15, 16};
+    for (size_t i = 0; i < FS_COUNT(runtimes); i++)
+        WRITE_HOST(fs_format(&test_arena, "d/a%zu.so", i), .data = fatbins_of("70"),
+                   .data_section = ".nv_fatbin",
+                   .needed = fs_format(&test_arena, "libcudart.so.%d", runtimes[i]));
+    struct ran ran = shell("fatscan d -t 7.0@418 --no-deps");
+    assert_contains(ran.out, "1 more error (1 runtime-too-new)");
+    PREPARE("mv d/a5.so d/z.so");
+    WRITE_HOST("d/a5.so", .data = fatbins_of("70 90"), .data_section = ".nv_fatbin",
+               .needed = "libcudart.so.10.2");
+    PREPARE("echo \"ignore: [{path: 'a*', target: 7.5, reason: x}]\" >c.yaml");
+    assert_contains(shell("fatscan d -t 7.0@418,7.5@580 --no-deps --config c.yaml").out,
+                    "z.so needs the CUDA 16");
+}
+
+Test(reports, a_fleet_is_told_by_machine) {
+    scratch_file("fleet.csv", FS_LITERAL("host,gpu\nold,T4\nnew,H100\nboth,H100\nboth,T4\n"));
+    struct ran ran = shell("fatscan $CASES/sass-90 --fleet fleet.csv");
+    assert_contains(ran.out, "Runs on 1 of 3 machines: new\n");
+    assert_contains(ran.out, "Does not run on 2 of 3 machines: old and both\n");
+    assert_at(shell(CHECK_JSON "$CASES/sass-90 --fleet fleet.csv"), "machines.1",
+              "{\"name\":\"both\",\"verdict\":\"fails\",\"targets\":[0,1]}");
+}
+
+Test(reports, the_page_has_machines_packages_causes_and_files_in_that_order) {
+    install_units("a", "80");
+    install_units("b", "90");
+    scratch_file("fleet.csv", FS_LITERAL("host,gpu\nn1,A100\nn2,H100\n"));
+    const char *page = shell("fatscan env --fleet fleet.csv -f html").out;
+    const char *const parts[] = {"2 of 2 machines", "<h2>Packages", "<h2>Causes", "fatscan find",
+                                 "<h2>Files"};
+    for (size_t i = 0; i < FS_COUNT(parts); i++) {
+        assert_contains(page, parts[i]);
+        page = strstr(page, parts[i]);
+    }
+}
+
+Test(reports, json_cuts_long_lists_unless_it_is_verbose) {
+    FS_AUTO_BUFFER struct fs_buffer units = {0};
+    fs_buffer_add(&units, "80:");
+    for (int i = 0; i < 500; i++)
+        fs_buffer_printf(&units, "k%01000d ", i);
+    write_units("x.so", fs_buffer_text(&units));
+    struct ran ran = shell(CHECK_JSON "x.so -t 9.0");
+    assert_at(ran, "findings.0.kernel_count", "500");
+    cr_assert_lt(json_array_size(json_at(ran.out, "findings.0.kernels")), 400);
+    cr_assert_eq(
+        json_array_size(json_at(shell(CHECK_JSON "x.so -t 9.0 -v").out, "findings.0.kernels")),
+        500);
+}
