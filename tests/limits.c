@@ -88,7 +88,7 @@ Test(limits, a_thin_archive_cannot_name_one_file_without_end) {
 
 Test(limits, names_that_explode_are_shown_as_they_are) {
     PREPARE(GENERATE "exploding-names 3000 x");
-    struct ran ran = shell(CAPPED CHECK "x");
+    struct ran ran = shell(CAPPED CHECK "x -v");
     assert_status(ran, 1);
     assert_contains(text_at(ran.out, "findings.0.kernels.2999"), "_Z8k00029991AIiiES_IS0_S0_E");
     assert_status(shell(CAPPED "fatscan kernels x -v"), 0);

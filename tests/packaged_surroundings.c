@@ -246,7 +246,7 @@ Test(packaged_surroundings, a_module_is_optional_if_another_of_its_package_loads
     struct ran ran = check_with_path("", "H100");
     assert_finding(ran, "missing-dependency", "warning [0] [] tensorrt.so needs libnvinfer.so.99");
     assert_status(ran, 0);
-    assert_status(check_with_path("", "H100 --strict"), 1);
+    assert_status(shell(CHECK_JSON "image.tar --target H100 --strict"), 1);
     WRITE_HOST("root/site/p/tensorrt.so", GOOD, .needed = "libcudart.so.12");
     assert_status(check_with_path("", "H100"), 1);
 }

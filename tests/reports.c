@@ -53,8 +53,8 @@ Test(reports, a_verdict_names_the_functions_that_it_leaves_out_on_that_gpu_only)
     assert_lacks(ran.out, "ssumed unused");
     ran = shell(CHECK_JSON "%s -t 8.0,9.0", wheel);
     assert_at(ran, "targets.1.except", "except 1 function");
-    assert_at(ran, "findings.0.functions", "[\"other\",\"special\"]");
-    assert_at(ran, "findings.0.assumption", "single-gpu-build");
+    assert_at(ran, "findings.1.functions", "[\"other\",\"special\"]");
+    assert_at(ran, "findings.1.assumption", "single-gpu-build");
 }
 
 Test(reports, a_verdict_counts_the_kernels_and_names_the_files_that_rest_on_assumptions) {

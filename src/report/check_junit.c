@@ -110,6 +110,17 @@ static void end_tag_with_counts(struct fs_page *page, const size_t *counts) {
                      counts[FAILURE], counts[ERROR], counts[SKIPPED]);
 }
 
+static void print_answer(const struct suites *suites) {
+    struct fs_page *page = suites->page;
+    fs_strings lines = fs_answer_lines(&suites->answer);
+    fs_page_xml(page, "    <system-out>%s\n", fs_outcome_phrase(&suites->answer));
+    FS_EACH(line, lines)
+        fs_page_xml(page, "%s\n", *line);
+    FS_EACH(entry, suites->report->idle_ignores)
+        fs_page_xml(page, "%s\n", fs_idle_ignore_phrase(page->arena, suites->report, *entry));
+    fs_page_markup(page, "</system-out>\n");
+}
+
 static void print_suite(const struct suites *suites, size_t target) {
     struct fs_page *page = suites->page;
     const struct fs_report *report = suites->report;
@@ -127,14 +138,9 @@ static void print_suite(const struct suites *suites, size_t target) {
         if (fs_file_is_reported(file))
             print_case(page, name, file->file->place->path, case_of(suites, target, file->file));
     print_case(page, name, "GPU and driver", case_of(suites, target, NULL));
-    fs_strings remarks = target ? (fs_strings){0} : fs_answer_lines(&suites->answer);
-    for (size_t i = 0; !target && i < report->idle_ignores.count; i++)
-        *FS_PUSH(page->arena, remarks) =
-            fs_idle_ignore_phrase(page->arena, report, report->idle_ignores.items[i]);
-    fs_page_markup(page, remarks.count ? "    <system-out>" : "");
-    FS_EACH(remark, remarks)
-        fs_page_xml(page, "%s\n", *remark);
-    fs_page_markup(page, remarks.count ? "</system-out>\n  </testsuite>\n" : "  </testsuite>\n");
+    if (!target)
+        print_answer(suites);
+    fs_page_markup(page, "  </testsuite>\n");
 }
 
 void fs_check_junit(struct fs_page *page, const void *subject) {
