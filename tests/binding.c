@@ -83,6 +83,15 @@ Test(binding, a_missing_library_of_nvidias_defines_only_its_own_names) {
     expect_undefined("app", "makePlan");
 }
 
+Test(binding, a_missing_library_of_nvidias_may_bring_others_of_nvidias) {
+    WRITE_HOST("app", PROGRAM, GOOD, .needed = "libcublas.so.99",
+               .imports = "cublasLtMatmul cublasCreate@libcublas.so.99:libcublas.so.99");
+    expect_clean("app");
+    WRITE_HOST("app", PROGRAM, GOOD, .needed = "libcudart.so.99",
+               .imports = "cublasLtMatmul cudaFree@libcudart.so.99:libcudart.so.99");
+    assert_finding(shell(CHECK "app"), RULE, "cublasLtMatmul");
+}
+
 Test(binding, the_systems_libraries_supply_their_symbols) {
     WRITE_HOST("app", PROGRAM, GOOD, .needed = "libc.so.6",
                .imports = "sin malloc future@GLIBC_2.99:libc.so.6");

@@ -5,6 +5,7 @@
  */
 #include "loader/blame.h"
 
+#include "base/text.h"
 #include "scan/symbols.h"
 
 #include <strings.h>
@@ -155,9 +156,18 @@ static bool is_versioned(const struct fs_miss *miss) {
     return false;
 }
 
+/* Such as cublasLtMatmul, which libcublas brings along through libcublasLt. */
+static bool is_of_an_nvidia_library(const char *symbol) {
+    FS_AUTO_ARENA struct fs_arena scratch = {0};
+    struct fs_span space = fs_symbol_namespace(fs_span_of(symbol));
+    return fs_host_library_named(fs_format(
+               &scratch, "lib%s", fs_copy_n(&scratch, space.data, space.size))) >= FS_LIBRARY_CUDA;
+}
+
 /*
  * For a library of NVIDIA's or the system's that was not found. NVIDIA's give a version to all
- * their symbols or to none, and neither kind defines names in another library's namespace.
+ * their symbols or to none, but may need others of NVIDIA's. Neither kind defines names in
+ * another library's namespace.
  */
 static bool may_define(const struct sought *sought, const struct fs_miss *miss, bool has_home) {
     const struct fs_wanted *wanted = miss->wanted;
@@ -166,8 +176,10 @@ static bool may_define(const struct sought *sought, const struct fs_miss *miss, 
         const struct fs_symbols *stand_in = fs_system_library(sought->scope->system, wanted->name);
         if (stand_in)
             return has(sought, stand_in);
-    } else if (wanted->kind == FS_NEED_OPENED || is_versioned(miss)) {
+    } else if (wanted->kind == FS_NEED_OPENED) {
         return false;
+    } else if (is_versioned(miss)) {
+        return !wanted->is_runtime && is_of_an_nvidia_library(sought->symbol);
     }
     return !has_home || is_named_like(wanted->name, sought->symbol, FAMILY_LETTERS);
 }
