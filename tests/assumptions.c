@@ -142,6 +142,17 @@ Test(assumptions, for_newer_gpus) {
     EXPECT_EXIT(1, "%s -t 7.5", wheel_of("w", "k", true));
 }
 
+Test(assumptions, a_kernel_that_only_the_newest_image_has_is_for_newer_gpus) {
+    build_with_host("w/k.so", "-shared", "75 80 90:work k-75", LAUNCH_BOTH);
+    EXPECT_EXIT(0, "%s -t 7.5", wheel_of("w", "k", true));
+    EXPECT_EXIT(1, "%s -t 7.5", wheel_of("w", "k", false));
+    build_with_host("w/k.so", "-shared", "75 80 90:work k-90", LAUNCH_BOTH);
+    EXPECT_EXIT(1, "%s -t 9.0", wheel_of("w", "k", true));
+    build_with_host("w/k.so", "-shared", "c80 100:work k-80", LAUNCH_BOTH);
+    EXPECT_EXIT(0, "%s -t 9.0", wheel_of("w", "k", true));
+    EXPECT_EXIT(1, "%s -t 12.0", wheel_of("w", "k", true));
+}
+
 Test(assumptions, for_one_generation) {
     static const struct {
         const char *units;

@@ -78,6 +78,18 @@ const struct fs_image *fs_reference_image(const struct fs_unit *unit) {
     return lowest;
 }
 
+const struct fs_image *fs_fuller_image(const struct fs_unit *unit, const struct fs_image *picked) {
+    const struct fs_content *content = fs_image_content(picked);
+    const struct fs_registration *registration = fs_unit_registration(unit);
+    if (!content || (registration && registration->kernels.count <= content->definitions.count))
+        return NULL;
+    const struct fs_image *highest = picked;
+    FS_EACH(image, unit->images)
+        if (fs_image_can_open(image) && image->entry.arch.sm > highest->entry.arch.sm)
+            highest = image;
+    return highest == picked ? NULL : highest;
+}
+
 bool fs_could_do_better(const struct fs_image *picked, const struct fs_image *other, int sm) {
     struct fs_arch from = {fs_image_virtual_sm(picked), picked->entry.arch.suffix};
     struct fs_arch to = {fs_image_virtual_sm(other), other->entry.arch.suffix};

@@ -37,6 +37,9 @@ const struct fs_image *fs_linked_part(const struct fs_image *linked, const struc
  */
 const struct fs_image *fs_reference_image(const struct fs_unit *unit);
 
+/* The unit's highest image, if the picked one has fewer kernels than the host may ask for. */
+const struct fs_image *fs_fuller_image(const struct fs_unit *unit, const struct fs_image *picked);
+
 /* Whether `other` was compiled for more than `picked`, and for no more than the GPU can do. */
 bool fs_could_do_better(const struct fs_image *picked, const struct fs_image *other, int sm);
 

@@ -204,12 +204,23 @@ static bool most_units_have_code(const struct fs_code_view *view) {
     return view->units_without_code <= view->units_with_code;
 }
 
-static bool is_for_newer_gpus_in_a_package_that_asks(const struct fs_matter *matter) {
-    FS_EACH(image, matter->load->unit->images)
+static bool is_built_for_newer_gpus(const struct fs_matter *matter) {
+    const struct fs_unit *unit = matter->load->unit;
+    if (matter->gap->gets == FS_GETS_MISSING) {
+        const struct fs_image *fuller = fs_fuller_image(unit, matter->load->image);
+        return fs_content_body(fs_image_content(fuller),
+                               (uint32_t)(matter->gap->kernel - unit->kernels.items)) &&
+               fuller->entry.arch.sm > target_sm(matter);
+    }
+    FS_EACH(image, unit->images)
         if (image->entry.arch.sm <= target_sm(matter))
             return false;
+    return true;
+}
+
+static bool is_for_newer_gpus_in_a_package_that_asks(const struct fs_matter *matter) {
     return may_be_guarded(matter) && matter->view->package_asks_about_gpu &&
-           most_units_have_code(matter->view);
+           most_units_have_code(matter->view) && is_built_for_newer_gpus(matter);
 }
 
 /*

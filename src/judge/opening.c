@@ -107,6 +107,10 @@ static void choose(const void *context, const struct fs_file *file, const struct
                             (is_early || (is_sparing && has_sass_in_data(file, target)))))
             continue;
         wanted[load.image - unit->images.items] = true;
+        const struct fs_image *fuller =
+            is_early || is_data || library ? NULL : fs_fuller_image(unit, load.image);
+        if (fuller)
+            wanted[fuller - unit->images.items] = true;
         if (!is_early && unit->images.count > 1)
             choose_for_stubs(library, &site, &load, wanted);
     }
