@@ -15,7 +15,7 @@ static void read_program(struct fs_arena *arena, struct fs_span input, struct fs
         return;
     FS_EACH(segment, program.segments)
         PROMISE(fs_fits(segment->offset, segment->stored, program.source.size));
-    struct fs_code *code = fs_code_create(&program);
+    struct fs_code *code = fs_code_create(program.arena, &program);
     FS_EACH(symbol, program.symbols)
         touch(fs_code_name(code, symbol));
     FS_EACH(start, program.function_starts) {

@@ -22,7 +22,7 @@ static struct fs_span bytes_of(const struct sample *sample) {
 static struct fs_value result_of(const struct sample *sample) {
     struct fs_program program = {
         .arena = &test_arena, .processor = &fs_aarch64, .convention = &fs_aarch64_convention};
-    struct fs_interpreter interpreter = {.code = fs_code_create(&program)};
+    struct fs_interpreter interpreter = {.code = fs_code_create(program.arena, &program)};
     struct fs_state *state = fs_state_create(&interpreter);
     state->registers[1] = fs_known(9, 0);
     state->registers[2] = fs_known((uint64_t)-3, 0);

@@ -104,7 +104,7 @@ Test(host_readers, a_pe_image_gives_listed_functions_leaves_and_thunks) {
 
 Test(host_readers, a_pe_image_gives_imports_exports_and_catch_blocks) {
     const struct fs_program *program = open_dll(build_dll(), SIZE);
-    struct fs_code *code = fs_code_create(program);
+    struct fs_code *code = fs_code_create(program->arena, program);
     cr_assert_str_eq(fs_import_at(program, fs_code_destination(code, BASE + THUNK)), "_initterm");
     cr_assert_str_eq(fs_import_at(program, fs_pointer_at(program, BASE + DELAYED_SLOT)), "cuInit");
     cr_assert(fs_span_is(fs_code_name(code, fs_symbol_at(program, BASE + LEAF)), "leaf"));
@@ -147,7 +147,7 @@ Test(host_readers, members_of_an_archive_are_linked_to_one_another) {
     const struct fs_program *program =
         open_program(archive, (struct fs_host){.kind = FS_FILE_STATIC_LIBRARY});
     cr_assert(program);
-    struct fs_code *code = fs_code_create(program);
+    struct fs_code *code = fs_code_create(program->arena, program);
     uint64_t table = symbol_named(code, "table")->address;
     cr_assert_eq(fs_pointer_at(program, table), symbol_named(code, "shared")->address);
     cr_assert_eq(fs_pointer_at(program, table + 8), symbol_named(code, "other")->address);

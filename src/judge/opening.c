@@ -87,7 +87,8 @@ static void choose(const void *context, const struct fs_file *file, const struct
     if (is_sparing && unit->role == FS_ROLE_RELOCATABLE && is_linked_for_all(request, file, unit))
         return;
     /* Without a registration, a unit's kernels are those of all its images. */
-    bool lacks_names = !is_early && !fs_unit_registration(unit) && !(is_sparing && is_data);
+    bool knows_host = !is_early && !file->awaits_registrations;
+    bool lacks_names = knows_host && !fs_unit_registration(unit) && !(is_sparing && is_data);
     if (lacks_names && ((!is_data && !library) || has_taken_many_rounds(unit))) {
         fs_choose_all(context, file, unit, wanted);
         return;
@@ -108,10 +109,10 @@ static void choose(const void *context, const struct fs_file *file, const struct
             continue;
         wanted[load.image - unit->images.items] = true;
         const struct fs_image *fuller =
-            is_early || is_data || library ? NULL : fs_fuller_image(unit, load.image);
+            !knows_host || is_data || library ? NULL : fs_fuller_image(unit, load.image);
         if (fuller)
             wanted[fuller - unit->images.items] = true;
-        if (!is_early && unit->images.count > 1)
+        if (knows_host && unit->images.count > 1)
             choose_for_stubs(library, &site, &load, wanted);
     }
 }

@@ -10,9 +10,10 @@ static void release(void *value) {
     fs_index_deinit(&code->thunks);
 }
 
-struct fs_code *fs_code_create(const struct fs_program *program) {
-    struct fs_code *code = fs_alloc_owner(program->arena, sizeof *code, release);
+struct fs_code *fs_code_create(struct fs_arena *arena, const struct fs_program *program) {
+    struct fs_code *code = fs_alloc_owner(arena, sizeof *code, release);
     code->program = program;
+    code->arena = arena;
     return code;
 }
 
@@ -82,40 +83,53 @@ struct fs_span fs_code_name(struct fs_code *code, const struct fs_symbol *symbol
 }
 
 struct fs_recent {
-    uint8_t bytes[FS_LONGEST_INSTRUCTION];
-    struct fs_instruction instruction;
+    uint64_t words[2]; /* the instruction's bytes, then zeros */
+    const struct fs_instruction *instruction;
 };
 
-static void copy_instruction(struct fs_instruction *to, const struct fs_instruction *from) {
-    memcpy(to, from,
-           offsetof(struct fs_instruction, operations) + from->count * sizeof *from->operations);
+static uint64_t first_bytes(uint64_t word, int count) {
+    return count >= 8 ? word : count <= 0 ? 0 : word & ((UINT64_C(1) << 8 * count) - 1);
+}
+
+static size_t used_bytes(const struct fs_instruction *instruction) {
+    return offsetof(struct fs_instruction, operations) +
+           instruction->count * sizeof *instruction->operations;
 }
 
 /* Compiled code repeats itself, and recalling an instruction is much quicker than decoding it. */
-bool fs_code_decode(struct fs_code *code, uint64_t address, struct fs_instruction *instruction) {
-    enum { RECENT = 4096, WORTH_RECALLING = 4000, SHORT = 3, LONG = 5 };
-    struct fs_span bytes = fs_code_bytes(code, address, FS_LONGEST_INSTRUCTION);
+const struct fs_instruction *fs_code_instruction(struct fs_code *code, uint64_t address,
+                                                 struct fs_instruction *room) {
+    enum { RECENT = 16384, WORTH_RECALLING = 4000, SHORT = 3, LONG = 5, MOST_KEPT = 6 << 20 };
+    struct fs_span bytes = fs_code_bytes(code, address, 2 * sizeof(uint64_t));
+    const uint64_t words[] = {fs_span_u64(bytes, 0), fs_span_u64(bytes, sizeof(uint64_t))};
     if (code->decoded++ == WORTH_RECALLING)
-        code->recent = FS_NEW(code->program->arena, struct fs_recent, RECENT);
+        code->recent = FS_NEW(code->arena, struct fs_recent, RECENT);
     struct fs_recent *places[2] = {0};
-    for (unsigned i = 0; i < 2 && code->recent; i++) {
-        struct fs_recent *place = places[i] =
-            &code->recent[fs_mix(fs_span_uint(bytes, 0, i ? LONG : SHORT, false), i) % RECENT];
-        if (place->instruction.length &&
-            fs_span_starts(bytes, (struct fs_span){place->bytes, place->instruction.length})) {
-            copy_instruction(instruction, &place->instruction);
-            return true;
-        }
+    for (unsigned i = 0; i < 2 && code->recent && bytes.size == sizeof words; i++) {
+        const struct fs_recent *place = places[i] =
+            &code->recent[fs_mix(first_bytes(words[0], i ? LONG : SHORT), i) % RECENT];
+        const struct fs_instruction *known = place->instruction;
+        if (known && first_bytes(words[0], known->length) == place->words[0] &&
+            first_bytes(words[1], known->length - 8) == place->words[1])
+            return known;
     }
-    instruction->is_movable = false;
-    if (!code->program->processor->decode(bytes, address, instruction))
-        return false;
-    struct fs_recent *place = places[instruction->length >= LONG];
-    if (place && instruction->is_movable) {
-        memcpy(place->bytes, bytes.data, instruction->length);
-        copy_instruction(&place->instruction, instruction);
-    }
-    return true;
+    room->is_movable = false;
+    if (!code->program->processor->decode(bytes, address, room))
+        return NULL;
+    struct fs_recent *place = places[room->length >= LONG];
+    if (!place || !room->is_movable || code->kept.total > MOST_KEPT)
+        return room;
+    *place = (struct fs_recent){
+        {first_bytes(words[0], room->length), first_bytes(words[1], room->length - 8)},
+        memcpy(fs_slab_take(&code->kept, code->arena, used_bytes(room)), room, used_bytes(room))};
+    return place->instruction;
+}
+
+bool fs_code_decode(struct fs_code *code, uint64_t address, struct fs_instruction *instruction) {
+    const struct fs_instruction *found = fs_code_instruction(code, address, instruction);
+    if (found && found != instruction)
+        memcpy(instruction, found, used_bytes(found));
+    return found;
 }
 
 /* A thunk may first work the word's address out in registers that calls do not use. */
@@ -170,7 +184,7 @@ uint64_t fs_code_destination(struct fs_code *code, uint64_t address) {
     if (known)
         return code->destinations.items[known - 1];
     uint64_t destination = follow_thunk(code, address);
-    *FS_PUSH(code->program->arena, code->destinations) = destination;
+    *FS_PUSH(code->arena, code->destinations) = destination;
     *fs_index_slot(&code->thunks, address) = (uint32_t)code->destinations.count;
     return destination;
 }

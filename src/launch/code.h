@@ -9,15 +9,17 @@ enum { FS_CODE_PAGES = 256 };
 
 struct fs_code {
     const struct fs_program *program;
+    struct fs_arena *arena;
     struct fs_window pages[FS_CODE_PAGES], long_read;
     struct fs_index thunks; /* an address to an index into `destinations`, from 1 */
     fs_addresses destinations;
     struct fs_recent *recent; /* decoded instructions, by their first bytes */
+    struct fs_slab kept;
     size_t decoded;
 };
 
-/* It lasts as long as the program's arena. */
-struct fs_code *fs_code_create(const struct fs_program *program);
+/* It lasts as long as the arena. */
+struct fs_code *fs_code_create(struct fs_arena *arena, const struct fs_program *program);
 
 /* At most `size` bytes that the file stores from there on. They last until the next read. */
 struct fs_span fs_code_bytes(struct fs_code *code, uint64_t address, uint64_t size);
@@ -29,6 +31,9 @@ bool fs_code_word(struct fs_code *code, uint64_t address, unsigned size, uint64_
 struct fs_span fs_code_string(struct fs_code *code, uint64_t address);
 struct fs_span fs_code_name(struct fs_code *code, const struct fs_symbol *symbol);
 
+/* Gives `room`, or a copy that lasts as long as `code`. NULL where no instruction begins. */
+const struct fs_instruction *fs_code_instruction(struct fs_code *code, uint64_t address,
+                                                 struct fs_instruction *room);
 bool fs_code_decode(struct fs_code *code, uint64_t address, struct fs_instruction *instruction);
 
 /* Where a call really goes: past any thunk that only jumps through a word that the loader binds. */

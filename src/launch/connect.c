@@ -17,6 +17,7 @@ typedef FS_ARRAY(struct fs_file *) file_list;
 
 struct connection {
     struct fs_arena *arena;
+    struct fs_pool *pool;
     uint64_t code_bytes;
     size_t roots;
     FS_ARRAY(struct fs_launches *) unfollowed; /* of libraries that some program loads unseen */
@@ -100,7 +101,7 @@ static struct fs_host_code *open_again(struct fs_arena *scratch, const struct fs
     source->fd = -1;
     if (!fs_source_open(file->place->inner, source, &ignored) || source->size != file->size)
         return NULL;
-    struct fs_host_code *host = fs_host_code_open(scratch, file, source, FS_PROGRAM_WHOLE);
+    struct fs_host_code *host = fs_host_code_open(scratch, file, source, NULL);
     if (host)
         FS_EACH(segment, host->program.segments)
             *code_bytes += segment->executable ? segment->stored : 0;
@@ -152,10 +153,10 @@ static bool follow_parts(struct connection *connection, file_list parts) {
     if (!asked[parts.count - 1].host)
         return false;
     struct fs_host_code *whole = fs_host_code_link(&scratch, hosts, parts.count);
-    struct fs_graph *graph = fs_graph_build(whole->code, &whole->start_up);
+    struct fs_graph *graph = fs_graph_build(connection->pool, whole->code, &whole->start_up);
     if (!graph)
         return false;
-    fs_follow_questions(graph, model, asked, parts.count);
+    fs_follow_questions(connection->pool, graph, model, asked, parts.count);
     for (size_t i = 0; i < parts.count; i++)
         if (asked[i].launches != &no_questions)
             take_routes(connection->arena, parts.items[i]->launches, asked[i].routes, !i);
@@ -189,9 +190,10 @@ static int order_pointers(const void *a, const void *b) {
     return FS_ORDER((uintptr_t) * (void *const *)a, (uintptr_t) * (void *const *)b);
 }
 
-void fs_follow_connections(struct fs_arena *arena, const struct fs_inventory *inventory) {
+void fs_follow_connections(struct fs_arena *arena, struct fs_pool *pool,
+                           const struct fs_inventory *inventory) {
     FS_AUTO_ARENA struct fs_arena scratch = {0};
-    struct connection connection = {.arena = arena};
+    struct connection connection = {.arena = arena, .pool = pool};
     bool has_questions = false;
     FS_EACH(file, inventory->files)
         has_questions |= has_open_question(*file);

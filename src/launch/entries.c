@@ -71,7 +71,7 @@ static void walk_entry(struct fs_walk *walk, uint32_t node, bool is_sure) {
     }
     if (fs_node(walk->graph, node)->kind == FS_NODE_DATA) {
         FS_EACH_CHILD(child, walk, node)
-        fs_queue_entry(walk, child->node, is_sure ? FS_SURE : FS_UNSURE);
+            fs_queue_entry(walk, child->node, is_sure ? FS_SURE : FS_UNSURE);
         return;
     }
     if (walk->pursuit->sm == FS_ANY_GPU) {
@@ -99,8 +99,8 @@ static void walk_queued(struct fs_walk *walk) {
 
 static bool has_leading_caller(struct fs_walk *walk, uint32_t node) {
     FS_EACH_EDGE(edge, walk->graph, node)
-    if (edge->from != node && fs_leads(walk, edge->from) && fs_edge_is_real(walk->graph, edge))
-        return true;
+        if (edge->from != node && fs_leads(walk, edge->from) && fs_edge_is_real(walk->graph, edge))
+            return true;
     return false;
 }
 
@@ -108,10 +108,7 @@ static bool is_stub(struct fs_walk *walk, uint32_t node) {
     const struct fs_child *child = &walk->children.items[walk->marks[node].last_child];
     return walk->marks[node].goal ||
            (walk->marks[child->node].goal && fs_node_is_stub_of(walk->graph, node, child->node)) ||
-           fs_span_has(
-               fs_code_name(walk->graph->code, fs_symbol_at(walk->graph->program,
-                                                            fs_node(walk->graph, node)->address)),
-               FS_LITERAL("__device_stub_"));
+           fs_span_has(fs_node_name(walk->graph, node), FS_LITERAL("__device_stub_"));
 }
 
 /* A weak symbol is a template's instance, which other files may or may not call. */
@@ -223,6 +220,5 @@ void fs_pursue(struct fs_graph *graph, struct fs_pursuit *pursuit) {
     }
     FS_EACH(goal, pursuit->goals)
         fs_conclude(&walk, goal);
-    pursuit->steps = walk.steps;
     walk_deinit(&walk);
 }

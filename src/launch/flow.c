@@ -1,37 +1,62 @@
 #include "launch/flow.h"
 
-enum { MOST_POINTS = 400000, MOST_LANDINGS = 1 << 19, ROOM = 64 << 10 };
+enum { MOST_POINTS = 400000, MOST_LANDINGS = 1 << 19, STRETCH_BYTES = 64 };
+
+/* Instructions follow each other closely, so one look-up serves for several. */
+struct fs_stretch {
+    uint64_t number;
+    uint32_t points[STRETCH_BYTES]; /* by address, from 1 */
+};
 
 void fs_flow_deinit(struct fs_flow *flow) {
     fs_arena_deinit(&flow->arena);
-    fs_index_deinit(&flow->by_address);
+    fs_index_deinit(&flow->stretch_numbers);
     fs_index_deinit(&flow->functions_with_landings);
     *flow = (struct fs_flow){.code = flow->code};
 }
 
-static struct fs_point *known_point(const struct fs_flow *flow, uint64_t address) {
-    uint32_t number = fs_index_get(&flow->by_address, address);
+static bool seek_stretch(struct fs_flow *flow, uint64_t address) {
+    if (flow->latest && flow->latest->number == address / STRETCH_BYTES)
+        return true;
+    uint32_t known = fs_index_get(&flow->stretch_numbers, address / STRETCH_BYTES);
+    flow->latest = known ? flow->stretches.items[known - 1] : NULL;
+    return known;
+}
+
+static struct fs_point *known_point(struct fs_flow *flow, uint64_t address) {
+    uint32_t number =
+        seek_stretch(flow, address) ? flow->latest->points[address % STRETCH_BYTES] : 0;
     return number ? flow->points.items[number - 1] : NULL;
 }
 
-static struct fs_point *decode_point(struct fs_flow *flow, uint64_t address) {
-    struct fs_instruction instruction;
-    if (flow->points.count >= MOST_POINTS || !fs_code_decode(flow->code, address, &instruction))
-        return NULL;
-    size_t operations = instruction.count * sizeof(struct fs_operation);
-    size_t size = sizeof(struct fs_point) + operations;
-    if (flow->room_left < size) {
-        flow->room = fs_alloc(&flow->arena, 1, ROOM);
-        flow->room_left = ROOM;
+static void add_point(struct fs_flow *flow, struct fs_point *point) {
+    if (!seek_stretch(flow, point->address)) {
+        flow->latest = fs_slab_take(&flow->slab, &flow->arena, sizeof *flow->latest);
+        flow->latest->number = point->address / STRETCH_BYTES;
+        *FS_PUSH(&flow->arena, flow->stretches) = flow->latest;
+        *fs_index_slot(&flow->stretch_numbers, flow->latest->number) =
+            (uint32_t)flow->stretches.count;
     }
-    flow->room_left -= size;
-    struct fs_point *point = (struct fs_point *)(void *)(flow->room + flow->room_left);
-    point->address = address;
-    point->length = instruction.length;
-    point->count = instruction.count;
-    memcpy(point->operations, instruction.operations, operations);
     *FS_PUSH(&flow->arena, flow->points) = point;
-    *fs_index_slot(&flow->by_address, address) = (uint32_t)flow->points.count;
+    flow->latest->points[point->address % STRETCH_BYTES] = (uint32_t)flow->points.count;
+}
+
+static struct fs_point *decode_point(struct fs_flow *flow, uint64_t address) {
+    struct fs_instruction room;
+    const struct fs_instruction *instruction =
+        flow->points.count < MOST_POINTS ? fs_code_instruction(flow->code, address, &room) : NULL;
+    if (!instruction)
+        return NULL;
+    struct fs_point *point = fs_slab_take(&flow->slab, &flow->arena, sizeof *point);
+    size_t size = instruction->count * sizeof *point->operations;
+    *point = (struct fs_point){
+        .address = address,
+        .length = instruction->length,
+        .count = instruction->count,
+        .operations = instruction == &room ? memcpy(fs_slab_take(&flow->slab, &flow->arena, size),
+                                                    room.operations, size)
+                                           : instruction->operations};
+    add_point(flow, point);
     return point;
 }
 

@@ -10,18 +10,19 @@ struct fs_point {
     uint32_t order;        /* higher comes first, loops aside */
     uint8_t length, count;
     bool is_join; /* more than one way leads here */
-    struct fs_operation operations[];
+    const struct fs_operation *operations;
 };
 
 /* Start with only `code` set. */
 struct fs_flow {
     struct fs_code *code;
     struct fs_arena arena;
-    struct fs_index by_address, functions_with_landings;
+    struct fs_slab slab;
+    struct fs_index stretch_numbers, functions_with_landings;
+    FS_ARRAY(struct fs_stretch *) stretches;
+    struct fs_stretch *latest;
     FS_ARRAY(struct fs_point *) points;
     FS_ARRAY(fs_landings) landings;
-    uint8_t *room;
-    size_t room_left;
     uint32_t last_order;
     size_t landing_count;
 };

@@ -43,20 +43,20 @@ struct round {
 };
 
 /* A mangled name gives the template's own name before its arguments. */
-static uint64_t family_of(const char *symbol) {
+uint64_t fs_family_of(struct fs_span symbol) {
     enum { TELLING_BYTES = 44 };
-    return symbol ? hash_of(fs_span_first(fs_span_of(symbol), TELLING_BYTES)) : 0;
+    return hash_of(fs_span_first(symbol, TELLING_BYTES));
 }
 
 static void add_goal(struct round *round, struct fs_route **route, uint64_t address,
                      struct fs_launch_question question) {
     uint32_t *number = fs_index_slot(&round->goal_numbers, address);
     if (!*number) {
-        *FS_PUSH(&round->scratch, round->pursuit.goals) =
-            (struct fs_goal){.address = address,
-                             .family = family_of(question.symbol),
-                             .cannot_load = question.cannot_load,
-                             .virtual_sm = question.virtual_sm};
+        *FS_PUSH(&round->scratch, round->pursuit.goals) = (struct fs_goal){
+            .address = address,
+            .family = question.symbol ? fs_family_of(fs_span_of(question.symbol)) : 0,
+            .cannot_load = question.cannot_load,
+            .virtual_sm = question.virtual_sm};
         *number = (uint32_t)round->pursuit.goals.count;
     }
     *FS_PUSH(&round->scratch, round->links) = (struct link){.route = route, .goal = *number};
@@ -149,7 +149,6 @@ static void describe_path(struct fs_arena *arena, struct fs_asked_file *files,
 static void finish_round(struct round *round, struct fs_asked_file *files) {
     struct fs_route *unused = FS_NEW(round->pursuit.arena, struct fs_route, 1);
     unused->reach = FS_REACH_UNUSED;
-    fs_pursue(round->graph, &round->pursuit);
     FS_EACH(goal, round->pursuit.goals)
         describe_path(round->pursuit.arena, files, goal->route);
     struct fs_route *undecided = FS_NEW(round->pursuit.arena, struct fs_route, 1);
@@ -168,8 +167,38 @@ static void finish_round(struct round *round, struct fs_asked_file *files) {
     fs_arena_deinit(&round->scratch);
 }
 
-void fs_follow_questions(struct fs_graph *graph, struct fs_pursuit model,
+static void add_questions(struct round *round, const struct fs_asked_file *file, named_ties ties) {
+    for (size_t i = 0; i < file->launches->answers.count; i++) {
+        struct fs_launch_question question = file->launches->answers.items[i].question;
+        if (question.sm != round->pursuit.sm)
+            continue;
+        if (question.unit == FS_CUDA_FUNCTION)
+            add_cuda_function(round, file, i);
+        else if (question.symbol)
+            add_kernel(round, file, i, ties);
+        else
+            add_variables(round, file, i);
+    }
+}
+
+static void pursue_round(void *context, size_t index) {
+    struct round *round = (struct round *)context + index;
+    FS_AUTO_ARENA struct fs_arena scratch = {0};
+    struct fs_graph own = *round->graph;
+    if (index)
+        own.code = fs_code_create(&scratch, own.program);
+    fs_pursue(&own, &round->pursuit);
+}
+
+static int order_largest_first(const void *left, const void *right) {
+    const struct fs_pursuit *a = &((const struct round *)left)->pursuit;
+    const struct fs_pursuit *b = &((const struct round *)right)->pursuit;
+    return FS_ORDER(b->goals.count, a->goals.count) ?: FS_ORDER(a->sm, b->sm);
+}
+
+void fs_follow_questions(struct fs_pool *pool, struct fs_graph *graph, struct fs_pursuit model,
                          struct fs_asked_file *files, size_t file_count) {
+    enum { NODES_WORTH_SHARING = 4000 };
     FS_AUTO_ARENA struct fs_arena scratch = {0};
     named_ties *ties = FS_NEW(&scratch, named_ties, file_count);
     fs_numbers sms = {0};
@@ -178,23 +207,19 @@ void fs_follow_questions(struct fs_graph *graph, struct fs_pursuit model,
         FS_EACH(answer, files[i].launches->answers)
             fs_numbers_add(&scratch, &sms, answer->question.sm);
     }
+    FS_ARRAY(struct round) rounds = {0};
     FS_EACH(sm, sms) {
-        struct round round = {.graph = graph, .pursuit = model};
-        round.pursuit.sm = *sm;
+        struct round *round = FS_PUSH(&scratch, rounds);
+        *round = (struct round){.graph = graph, .pursuit = model};
+        round->pursuit.sm = *sm;
         for (size_t i = 0; i < file_count; i++)
-            for (size_t k = 0; k < files[i].launches->answers.count; k++) {
-                struct fs_launch_question question = files[i].launches->answers.items[k].question;
-                if (question.sm != *sm)
-                    continue;
-                if (question.unit == FS_CUDA_FUNCTION)
-                    add_cuda_function(&round, &files[i], k);
-                else if (question.symbol)
-                    add_kernel(&round, &files[i], k, ties[i]);
-                else
-                    add_variables(&round, &files[i], k);
-            }
-        finish_round(&round, files);
+            add_questions(round, &files[i], ties[i]);
     }
+    FS_SORT(rounds, order_largest_first);
+    fs_pool_for(fs_node_count(graph) > NODES_WORTH_SHARING ? pool : NULL, rounds.count,
+                pursue_round, rounds.items);
+    FS_EACH(round, rounds)
+        finish_round(round, files);
 }
 
 static void list_questions(struct fs_arena *arena, const struct fs_file *file,
@@ -212,11 +237,12 @@ static void list_questions(struct fs_arena *arena, const struct fs_file *file,
     launches->answers.count = kept;
 }
 
-void fs_follow_file(struct fs_arena *arena, struct fs_file *file, const struct fs_source *source,
+void fs_follow_file(struct fs_arena *arena, struct fs_pool *pool, struct fs_file *file,
+                    const struct fs_source *source, const struct fs_host_names *names,
                     fs_launch_questions questions) {
     FS_AUTO_ARENA struct fs_arena scratch = {0};
-    struct fs_host_code *host = fs_host_code_open(&scratch, file, source, FS_PROGRAM_WHOLE);
-    struct fs_graph *graph = host ? fs_graph_build(host->code, &host->start_up) : NULL;
+    struct fs_host_code *host = fs_host_code_open(&scratch, file, source, names);
+    struct fs_graph *graph = host ? fs_graph_build(pool, host->code, &host->start_up) : NULL;
     if (!graph)
         return;
     struct fs_launches *launches = file->launches = FS_NEW(arena, struct fs_launches, 1);
@@ -230,7 +256,7 @@ void fs_follow_file(struct fs_arena *arena, struct fs_file *file, const struct f
                                .runtime = file->runtime.version,
                                .is_program = host->program.entry,
                                .is_frugal = file->library != NULL};
-    fs_follow_questions(graph, model, &asked, 1);
+    fs_follow_questions(pool, graph, model, &asked, 1);
     for (size_t i = 0; i < launches->answers.count; i++)
         launches->answers.items[i].route = asked.routes[i];
 }

@@ -2,15 +2,18 @@
 #ifndef FS_LAUNCH_FOLLOW_H
 #define FS_LAUNCH_FOLLOW_H
 
+#include "base/pool.h"
 #include "launch/goals.h"
 #include "launch/host.h"
 
 /* Sets file->launches, unless the host code is of a kind that cannot be followed. */
-void fs_follow_file(struct fs_arena *arena, struct fs_file *file, const struct fs_source *source,
+void fs_follow_file(struct fs_arena *arena, struct fs_pool *pool, struct fs_file *file,
+                    const struct fs_source *source, const struct fs_host_names *names,
                     fs_launch_questions questions);
 
 /* Follows programs into their libraries, and any file into small libraries that ask the GPU. */
-void fs_follow_connections(struct fs_arena *arena, const struct fs_inventory *inventory);
+void fs_follow_connections(struct fs_arena *arena, struct fs_pool *pool,
+                           const struct fs_inventory *inventory);
 
 /* Higher for a route that is more to be feared; 0 for NULL. */
 int fs_route_weight(const struct fs_route *route);
@@ -25,8 +28,8 @@ struct fs_asked_file {
     bool has_sought_lines;
 };
 
-/* Follows the graph's program to the questions of its files, one capability after another. */
-void fs_follow_questions(struct fs_graph *graph, struct fs_pursuit model,
+/* Follows the graph's program to the questions of its files, for each capability. */
+void fs_follow_questions(struct fs_pool *pool, struct fs_graph *graph, struct fs_pursuit model,
                          struct fs_asked_file *files, size_t file_count);
 
 #endif

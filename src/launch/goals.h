@@ -17,6 +17,9 @@ struct fs_goal {
     bool is_touched, failed_probe, has_fallback;
 };
 
+/* The same for the instances of one template; 0 for an empty symbol. */
+uint64_t fs_family_of(struct fs_span symbol);
+
 /* One capability's questions. */
 struct fs_pursuit {
     struct fs_arena *arena; /* for the routes */
@@ -25,7 +28,6 @@ struct fs_pursuit {
     bool is_program;
     bool is_frugal; /* only goals that are reached are of interest, so the budget is small */
     FS_ARRAY(struct fs_goal) goals; /* at different addresses */
-    uint64_t steps;                 /* that the walk took */
 };
 
 /* Sets each goal's route. */

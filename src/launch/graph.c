@@ -1,14 +1,16 @@
 #include "launch/graph.h"
 
+#include "launch/search.h"
+
 enum { MOST_EDGES = 16 << 20, MOST_NODES = 6 << 20, MOST_CHECKED_INSTRUCTIONS = 8 << 20 };
 enum {
+    RECENT_CALLEES = 2048,
     TABLE_REACH = 4096,
     LARGEST_THUNK = 16,
     LONGEST_CALL = 5,
     WIDEST_LOAD = 32,
     SHORT_JUMP_REACH = 132
 };
-#define MOST_CODE_BYTES ((uint64_t)1 << 30)
 
 struct builder {
     struct fs_graph *graph;
@@ -16,6 +18,11 @@ struct builder {
     struct fs_extent function;
     uint32_t from;
     bool is_too_large;
+    /* Most calls go to a few functions, and these are quicker to look among than all. */
+    struct callee {
+        uint64_t target;
+        uint32_t node;
+    } * callees;
 };
 
 static void release(void *value) {
@@ -45,7 +52,7 @@ static void add_edge(struct builder *builder, uint32_t to, struct fs_edge edge) 
     const struct fs_edge *last = fs_edge(graph, node->last_edge);
     builder->is_too_large |= graph->edges.size / sizeof edge > MOST_EDGES;
     if (!to || !edge.from || builder->is_too_large ||
-        (last->from == edge.from && last->kind == edge.kind && !last->is_unchecked))
+        (last->from == edge.from && last->kind == edge.kind && !last->is_doubtful))
         return;
     edge.previous = node->last_edge;
     node->last_edge = (uint32_t)(graph->edges.size / sizeof edge);
@@ -96,6 +103,9 @@ static bool is_registering(const struct builder *builder, uint64_t site) {
 /* Only what is short or lies outside the known functions is worth decoding as a thunk. */
 static uint32_t called_node(struct builder *builder, uint64_t target, struct fs_edge *edge) {
     struct fs_graph *graph = builder->graph;
+    struct callee *recent = &builder->callees[fs_mix(target, 0) % RECENT_CALLEES];
+    if (recent->target == target && edge->kind == FS_REFERENCE_CALL)
+        return recent->node;
     uint32_t node = fs_node_at(graph, target);
     bool may_be_thunk = node ? node + 1 >= fs_node_count(graph) ||
                                    fs_segment_at(graph->program, target)->holds_thunks ||
@@ -103,16 +113,27 @@ static uint32_t called_node(struct builder *builder, uint64_t target, struct fs_
                                    fs_node(graph, node + 1)->kind != FS_NODE_FUNCTION
                              : target % 8 == 0;
     uint64_t destination = may_be_thunk ? fs_code_destination(graph->code, target) : target;
+    node = destination == target ? node : pointed_node(builder, destination);
+    if (node)
+        *recent = (struct callee){target, node};
     if (destination != target)
-        return pointed_node(builder, destination);
+        return node;
     uint64_t site = builder->function.start + edge->site;
     bool is_short = target - site + SHORT_JUMP_REACH < 2 * (uint64_t)SHORT_JUMP_REACH;
-    edge->is_unchecked = !node || (edge->kind == FS_REFERENCE_JUMP && is_short);
+    edge->is_doubtful = !node || (edge->kind == FS_REFERENCE_JUMP && is_short);
     return node ? node : function_holding(builder, target);
 }
 
-static void add_reference(void *context, struct fs_reference reference) {
-    struct builder *builder = context;
+/* Nothing is ever sought among the callers of such a function, and they are half of all edges. */
+static bool is_plain_import(struct fs_graph *graph, uint32_t node) {
+    if (fs_node(graph, node)->kind != FS_NODE_IMPORT)
+        return false;
+    enum fs_call call = fs_node_call(graph, node);
+    return call ? call > FS_CALL_RUNTIME && call != FS_CALL_REGISTRAR
+                : !fs_is_cuda_name(fs_import_at(graph->program, fs_node(graph, node)->address));
+}
+
+static void add_reference(struct builder *builder, struct fs_reference reference) {
     struct fs_graph *graph = builder->graph;
     const struct fs_segment *segment = fs_segment_at(graph->program, reference.target);
     struct fs_edge edge = {.from = builder->from,
@@ -130,7 +151,7 @@ static void add_reference(void *context, struct fs_reference reference) {
     } else if (segment->executable) {
         bool is_taken = reference.kind == FS_REFERENCE_ADDRESS;
         to = transfers || is_taken ? called_node(builder, reference.target, &edge) : 0;
-        if (edge.is_unchecked && (to == edge.from || (is_taken && graph->program->absolute)))
+        if (edge.is_doubtful && (to == edge.from || (is_taken && graph->program->absolute)))
             return;
     } else if (!transfers || fs_pointer_at(graph->program, reference.target)) {
         to = data_node(builder, segment, reference.target, reference.kind == FS_REFERENCE_ADDRESS);
@@ -139,30 +160,21 @@ static void add_reference(void *context, struct fs_reference reference) {
         fs_node(graph, to)->is_written |= reference.kind == FS_REFERENCE_WRITE;
     }
     fs_node(graph, edge.from)->names_kernel |= fs_node(graph, to)->is_kernel;
-    if (to && reference.kind == FS_REFERENCE_CALL && !edge.is_unchecked) {
+    if (to && reference.kind == FS_REFERENCE_CALL && !edge.is_doubtful) {
         fs_node(graph, to)->calls++;
         fs_node(graph, to)->final_calls += builder->function.end - reference.site <= LONGEST_CALL;
     }
-    add_edge(builder, to, edge);
+    if (!is_plain_import(graph, to))
+        add_edge(builder, to, edge);
 }
 
-static void search_code(struct builder *builder) {
-    const struct fs_program *program = builder->graph->program;
-    uint64_t total = 0;
-    FS_EACH(segment, program->segments) {
-        total += segment->executable ? segment->stored : 0;
-        builder->is_too_large |= total > MOST_CODE_BYTES;
-        uint64_t at = segment->address;
-        while (segment->executable && !segment->holds_thunks &&
-               at - segment->address < segment->stored && !builder->is_too_large) {
-            builder->function = fs_function_at(program, at);
-            if (builder->function.end <= at)
-                break;
-            builder->from = add_node(builder, builder->function.start, FS_NODE_FUNCTION);
-            fs_code_search(builder->graph->code, builder->function, add_reference, builder);
-            at = builder->function.end;
-        }
-    }
+static bool add_function(void *context, struct fs_extent function, fs_references references) {
+    struct builder *builder = context;
+    builder->function = function;
+    builder->from = add_node(builder, function.start, FS_NODE_FUNCTION);
+    FS_EACH(reference, references)
+        add_reference(builder, *reference);
+    return !builder->is_too_large;
 }
 
 uint32_t fs_node_holding(const struct fs_graph *graph, uint64_t address) {
@@ -218,10 +230,14 @@ static void add_pointers(struct builder *builder) {
     }
 }
 
-struct fs_graph *fs_graph_build(struct fs_code *code, const struct fs_start_up *start_up) {
+struct fs_graph *fs_graph_build(struct fs_pool *pool, struct fs_code *code,
+                                const struct fs_start_up *start_up) {
     const struct fs_program *program = code->program;
     struct fs_graph *graph = fs_alloc_owner(program->arena, sizeof *graph, release);
-    struct builder builder = {.graph = graph, .start_up = start_up};
+    FS_AUTO_ARENA struct fs_arena scratch = {0};
+    struct builder builder = {.graph = graph,
+                              .start_up = start_up,
+                              .callees = FS_NEW(&scratch, struct callee, RECENT_CALLEES)};
     static const uint8_t nothing[sizeof(struct fs_node) + sizeof(struct fs_edge)];
     graph->code = code;
     graph->program = program;
@@ -236,7 +252,7 @@ struct fs_graph *fs_graph_build(struct fs_code *code, const struct fs_start_up *
             uint32_t node = tie->is_variable ? 0 : pointed_node(&builder, tie->handle);
             fs_node(graph, node)->is_kernel = node != 0;
         }
-    search_code(&builder);
+    builder.is_too_large |= !fs_search_program(pool, program, add_function, &builder);
     add_pointers(&builder);
     if (builder.is_too_large)
         return NULL;
@@ -257,25 +273,28 @@ static bool names_other_code(const struct fs_instruction *instruction, struct fs
 }
 
 /* Decoding that begins in the middle of an instruction falls into step within a few more. */
-bool fs_edge_is_real(struct fs_graph *graph, struct fs_edge *edge) {
+static bool has_instruction(struct fs_graph *graph, const struct fs_edge *edge) {
     enum { RUN_UP = 160 };
-    if (!edge->is_unchecked || graph->checked_instructions > MOST_CHECKED_INSTRUCTIONS)
-        return !edge->is_false;
     struct fs_instruction instruction;
     uint64_t site = fs_node(graph, edge->from)->address + edge->site;
-    uint64_t address = site - FS_MIN(edge->site, RUN_UP);
-    edge->is_unchecked = false;
-    for (; address <= site; graph->checked_instructions++) {
-        if (!fs_code_decode(graph->code, address, &instruction)) {
+    for (uint64_t address = site - FS_MIN(edge->site, RUN_UP); address <= site;
+         graph->checked_instructions++) {
+        if (!fs_code_decode(graph->code, address, &instruction))
             address++;
-        } else if (address + instruction.length <= site) {
+        else if (address + instruction.length <= site)
             address += instruction.length;
-        } else {
-            bool may_be_real = edge->kind == FS_REFERENCE_ADDRESS || site - address <= 1;
-            edge->is_false = !may_be_real ||
-                             !names_other_code(&instruction, fs_function_at(graph->program, site));
-            break;
-        }
+        else
+            return (edge->kind == FS_REFERENCE_ADDRESS || site - address <= 1) &&
+                   names_other_code(&instruction, fs_function_at(graph->program, site));
     }
-    return !edge->is_false;
+    return true;
+}
+
+bool fs_edge_is_real(struct fs_graph *graph, struct fs_edge *edge) {
+    enum { REAL = 1, CHANCE };
+    if (!edge->is_doubtful || graph->checked_instructions > MOST_CHECKED_INSTRUCTIONS)
+        return true;
+    if (!edge->checked)
+        edge->checked = has_instruction(graph, edge) ? REAL : CHANCE;
+    return edge->checked == REAL;
 }

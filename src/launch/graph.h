@@ -2,6 +2,7 @@
 #ifndef FS_LAUNCH_GRAPH_H
 #define FS_LAUNCH_GRAPH_H
 
+#include "base/pool.h"
 #include "launch/known_calls.h"
 #include "launch/registration.h"
 
@@ -13,25 +14,26 @@ struct fs_node {
     uint32_t last_edge;          /* of those that lead here; 0 ends the list */
     uint32_t calls, final_calls; /* a final one is the last instruction of its caller */
     uint8_t kind;
-    uint8_t call;         /* an fs_call, once `is_named` */
+    uint8_t call;         /* an fs_call, if `is_named` */
     uint8_t ask_distance; /* to a question about the GPU */
     uint8_t registrar_distance;
+    /* Worked out by whichever walk needs them first; 0 until then. */
+    _Atomic uint8_t late_call, ending;
     bool is_named : 1;
     bool is_anchor : 1; /* data whose address is taken, so that an object may begin here */
     bool is_read : 1, is_written : 1, is_indexed : 1;
     bool is_kernel : 1, names_kernel : 1;
-    bool is_examined : 1, never_returns : 1;
 };
 
 struct fs_edge {
     uint32_t from, previous;
-    uint32_t site;     /* from the start of `from` */
-    uint8_t kind;      /* an fs_reference_kind; data that holds a pointer takes an address */
-    bool is_unchecked; /* it may be a chance pattern of bytes */
-    bool is_false;     /* it was found to be one */
+    uint32_t site;           /* from the start of `from` */
+    uint8_t kind;            /* an fs_reference_kind; data that holds a pointer takes an address */
+    bool is_doubtful;        /* it may be a chance pattern of bytes */
+    _Atomic uint8_t checked; /* what decoding showed of such an edge; 0 until it is needed */
 };
 
-/* Nodes and edges are numbered from 1. */
+/* Nodes and edges are numbered from 1. A copy with its own `code` serves another thread. */
 struct fs_graph {
     struct fs_code *code;
     const struct fs_program *program;
@@ -47,7 +49,8 @@ struct fs_graph {
 };
 
 /* NULL past the limits. The graph lasts as long as the program's arena. */
-struct fs_graph *fs_graph_build(struct fs_code *code, const struct fs_start_up *start_up);
+struct fs_graph *fs_graph_build(struct fs_pool *pool, struct fs_code *code,
+                                const struct fs_start_up *start_up);
 
 static inline uint32_t fs_node_count(const struct fs_graph *graph) {
     return (uint32_t)(graph->nodes.size / sizeof(struct fs_node));
@@ -75,6 +78,9 @@ uint32_t fs_node_holding(const struct fs_graph *graph, uint64_t address);
 
 /* Whether an instruction really lies at the edge's site. */
 bool fs_edge_is_real(struct fs_graph *graph, struct fs_edge *edge);
+
+/* Its symbol, until the next read of code; empty if it has none. */
+struct fs_span fs_node_name(struct fs_graph *graph, uint32_t node);
 
 enum fs_call fs_node_call(struct fs_graph *graph, uint32_t node);
 bool fs_node_never_returns(struct fs_graph *graph, uint32_t node);

@@ -2,18 +2,21 @@
 
 enum { MOST_NAME_BYTES = 256 << 20 };
 
-struct fs_host_code *fs_host_code_open(struct fs_arena *arena, const struct fs_file *file,
-                                       const struct fs_source *source,
-                                       enum fs_program_depth depth) {
+static struct fs_host_code *open_program(struct fs_arena *arena, const struct fs_file *file,
+                                         const struct fs_source *source,
+                                         enum fs_program_depth depth, fs_placements *placed) {
     struct fs_host_code *host = FS_NEW(arena, struct fs_host_code, 1);
-    fs_placements placed = {0};
     host->program = (struct fs_program){.arena = arena, .source = *source};
-    if (!fs_program_open(&host->program, &file->host, depth, &placed))
+    if (!fs_program_open(&host->program, &file->host, depth, placed))
         return NULL;
-    FS_SORT(placed, fs_order_addresses);
+    FS_SORT(*placed, fs_order_addresses);
     host->is_linked_elf = !file->host.windows && fs_host_is_linked(&file->host);
-    host->code = fs_code_create(&host->program);
-    host->start_up = fs_start_up_read(host->code, placed);
+    host->code = fs_code_create(arena, &host->program);
+    return host;
+}
+
+static void match_units(struct fs_arena *arena, const struct fs_file *file,
+                        struct fs_host_code *host) {
     host->of_unit = FS_NEW(arena, const struct fs_registered *, file->units.count);
     FS_AUTO_INDEX struct fs_index units = {0};
     for (size_t i = 0; i < file->units.count; i++)
@@ -27,6 +30,17 @@ struct fs_host_code *fs_host_code_open(struct fs_arena *arena, const struct fs_f
         host->of_unit[*unit - 1] = is_shared ? NULL : wrapper;
         *unit = is_shared ? 0 : *unit;
     }
+}
+
+struct fs_host_code *fs_host_code_open(struct fs_arena *arena, const struct fs_file *file,
+                                       const struct fs_source *source,
+                                       const struct fs_host_names *names) {
+    fs_placements placed = {0};
+    struct fs_host_code *host = open_program(arena, file, source, FS_PROGRAM_WHOLE, &placed);
+    if (!host)
+        return NULL;
+    host->start_up = names ? names->start_up : fs_start_up_read(arena, host->code, placed);
+    match_units(arena, file, host);
     return host;
 }
 
@@ -45,13 +59,21 @@ static const struct fs_registration *name_ties(struct fs_arena *arena, struct fs
     return registration;
 }
 
-void fs_host_code_name_units(struct fs_arena *arena, struct fs_file *file,
-                             const struct fs_source *source) {
-    FS_AUTO_ARENA struct fs_arena scratch = {0};
-    struct fs_host_code *host = fs_host_code_open(&scratch, file, source, FS_PROGRAM_START_UP);
+const struct fs_host_names *fs_host_names_read(struct fs_arena *arena, struct fs_arena *scratch,
+                                               const struct fs_file *file,
+                                               const struct fs_source *source) {
+    FS_AUTO_ARENA struct fs_arena brief = {0};
+    fs_placements placed = {0};
+    struct fs_host_code *host = open_program(&brief, file, source, FS_PROGRAM_START_UP, &placed);
+    if (!host)
+        return NULL;
+    struct fs_host_names *names = FS_NEW(scratch, struct fs_host_names, 1);
+    names->start_up = host->start_up = fs_start_up_read(scratch, host->code, placed);
+    names->of_unit = FS_NEW(scratch, const struct fs_registration *, file->units.count);
+    match_units(&brief, file, host);
     uint64_t name_bytes = 0;
-    for (size_t i = 0; host && i < file->units.count; i++)
+    for (size_t i = 0; i < file->units.count; i++)
         if (host->of_unit[i])
-            file->units.items[i].registration =
-                name_ties(arena, host->code, host->of_unit[i], &name_bytes);
+            names->of_unit[i] = name_ties(arena, host->code, host->of_unit[i], &name_bytes);
+    return names;
 }

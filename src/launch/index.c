@@ -39,6 +39,17 @@ uint32_t *fs_index_slot(struct fs_index *index, uint64_t key) {
     return &slot->value;
 }
 
+void *fs_slab_take(struct fs_slab *slab, struct fs_arena *arena, size_t size) {
+    enum { BLOCK = 32 << 10 };
+    if (!slab->block || slab->left < size) {
+        slab->block = fs_alloc(arena, 1, BLOCK);
+        slab->left = BLOCK;
+    }
+    slab->left -= size;
+    slab->total += size;
+    return slab->block + BLOCK - slab->left - size;
+}
+
 static uint64_t address_of(const void *item) {
     uint64_t address;
     memcpy(&address, item, sizeof address);

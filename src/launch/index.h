@@ -22,6 +22,15 @@ uint32_t fs_index_get(const struct fs_index *index, uint64_t key);
 /* Where the key's value is kept, until the next key is added; 0 is there for a new key. */
 uint32_t *fs_index_slot(struct fs_index *index, uint64_t key);
 
+/* Hands out many small pieces of an arena at little cost. Start with {0}. */
+struct fs_slab {
+    uint8_t *block;
+    size_t left, total;
+};
+
+/* Zeroed. The size is a multiple of 8, and no more than a few kilobytes. */
+void *fs_slab_take(struct fs_slab *slab, struct fs_arena *arena, size_t size);
+
 static inline uint64_t fs_mix(uint64_t a, uint64_t b) {
     uint64_t mixed = (a ^ (b << 29 | b >> 35) * 0x9e3779b97f4a7c15U) + 0x632be59bd9b4e019U;
     mixed = (mixed ^ mixed >> 32) * 0xd6e8feb86659fd93U;

@@ -42,6 +42,10 @@ enum fs_call {
 
 enum fs_call fs_call_named(struct fs_span name);
 
+static inline bool fs_is_cuda_name(const char *import) {
+    return import[0] == 'c' && import[1] == 'u';
+}
+
 static inline bool fs_call_asks(enum fs_call call) {
     return call >= FS_CALL_PROPERTIES && call <= FS_CALL_PROBE;
 }

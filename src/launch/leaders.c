@@ -1,7 +1,7 @@
 /* Finds the functions and tables that lead to the goals, and drops those that are closed. */
 #include "launch/walk.h"
 
-enum { ASKS_ITSELF = 2, LOWEST_ADDRESS = 256, ENOUGH_KIN = 16 };
+enum { ASKS_ITSELF = 2, LOWEST_ADDRESS = 256, ENOUGH_OPEN_KIN = 6, ENOUGH_CLOSED_KIN = 16 };
 
 uint32_t fs_leading_node(const struct fs_walk *walk, uint64_t address) {
     if (address < LOWEST_ADDRESS)
@@ -24,7 +24,7 @@ void fs_mark_beneath(struct fs_walk *walk, uint32_t first, unsigned flag) {
             continue;
         walk->marks[node].flags |= (uint16_t)flag;
         FS_EACH_CHILD(child, walk, node)
-        *FS_PUSH(&scratch, pending) = child->node;
+            *FS_PUSH(&scratch, pending) = child->node;
     }
 }
 
@@ -104,6 +104,15 @@ static uint64_t family_beneath(const struct fs_walk *walk, uint32_t node) {
     return fs_goal_of(walk, node) ? fs_goal_of(walk, node)->family : 0;
 }
 
+static bool has_enough_open_kin(const struct fs_walk *walk, uint64_t family) {
+    return family && fs_index_get(&walk->open_kin, family) >= ENOUGH_OPEN_KIN;
+}
+
+static void count_trial(struct fs_walk *walk, uint64_t family, bool is_shut) {
+    *fs_index_slot(is_shut ? &walk->open_kin : &walk->closed_kin, family) = 0;
+    ++*fs_index_slot(is_shut ? &walk->closed_kin : &walk->open_kin, family);
+}
+
 /*
  * Instances of one template behave alike. After some that were open, the rest are not tried. After
  * some that were closed, a frugal walk leaves the rest undecided.
@@ -112,24 +121,26 @@ static bool is_closed(struct fs_walk *walk, uint32_t node) {
     const struct fs_node *function = fs_node(walk->graph, node);
     bool leads_on = walk->marks[node].goal;
     FS_EACH_CHILD(child, walk, node)
-    leads_on |= fs_leads(walk, child->node);
+        leads_on |= fs_leads(walk, child->node);
     if (!leads_on || walk->marks[node].goal || !function->ask_distance ||
         function->ask_distance > FS_NEAR_QUESTION)
         return false;
     uint64_t family = family_beneath(walk, node);
     if (family && walk->pursuit->is_frugal &&
-        fs_index_get(&walk->closed_kin, family) >= ENOUGH_KIN) {
+        fs_index_get(&walk->closed_kin, family) >= ENOUGH_CLOSED_KIN) {
         fs_mark_beneath(walk, node, FS_SPOILT);
         return true;
     }
-    bool has_open_kin =
-        family && function->names_kernel && fs_index_get(&walk->open_kin, family) >= ENOUGH_KIN / 2;
+    uint64_t own_family = fs_family_of(fs_node_name(walk->graph, node));
+    bool has_open_kin = (function->names_kernel && has_enough_open_kin(walk, family)) ||
+                        has_enough_open_kin(walk, own_family);
     if (has_open_kin || walk->steps > walk->budget.all / 2)
         return false;
     bool is_shut = fs_run_from(walk, node, true, walk->budget.trial) && !walk->trial_failed &&
                    walk->tested && !walk->failed_probe;
-    *fs_index_slot(is_shut ? &walk->open_kin : &walk->closed_kin, family) = 0;
-    ++*fs_index_slot(is_shut ? &walk->closed_kin : &walk->open_kin, family);
+    count_trial(walk, family, is_shut);
+    if (own_family != family)
+        count_trial(walk, own_family, is_shut);
     return is_shut;
 }
 
@@ -164,9 +175,9 @@ void fs_mark_wanted(struct fs_walk *walk, fs_nodes leaders) {
     for (size_t next = 0; next < wanted.count; next++) {
         uint32_t node = wanted.items[next];
         FS_EACH_EDGE(edge, walk->graph, node)
-        if ((walk->marks[edge->from].flags & (FS_LEADS | FS_WANTED)) == FS_LEADS) {
-            walk->marks[edge->from].flags |= FS_WANTED;
-            *FS_PUSH(&walk->scratch, wanted) = edge->from;
-        }
+            if ((walk->marks[edge->from].flags & (FS_LEADS | FS_WANTED)) == FS_LEADS) {
+                walk->marks[edge->from].flags |= FS_WANTED;
+                *FS_PUSH(&walk->scratch, wanted) = edge->from;
+            }
     }
 }

@@ -6,17 +6,30 @@ enum { LONGEST_CUDA_NAME = 80, LARGEST_EXAMINED = 2048 };
 
 typedef FS_ARRAY(uint32_t) node_list;
 
+struct fs_span fs_node_name(struct fs_graph *graph, uint32_t node) {
+    return fs_code_name(graph->code, fs_symbol_at(graph->program, fs_node(graph, node)->address));
+}
+
 enum fs_call fs_node_call(struct fs_graph *graph, uint32_t number) {
     struct fs_node *node = fs_node(graph, number);
-    if (!node->is_named && number) {
+    if (node->is_named || !number)
+        return node->call;
+    if (!node->late_call) {
         const char *import = fs_import_at(graph->program, node->address);
-        enum fs_call call = fs_call_named(
-            import ? fs_span_of(import)
-                   : fs_code_name(graph->code, fs_symbol_at(graph->program, node->address)));
+        enum fs_call call =
+            fs_call_named(import ? fs_span_of(import) : fs_node_name(graph, number));
         /* A program's own functions may be named like CUDA's. */
-        node->call = (uint8_t)(call == FS_CALL_RUNTIME && !import ? FS_CALL_UNKNOWN : call);
-        node->is_named = true;
+        node->late_call =
+            (uint8_t)(1 + (call == FS_CALL_RUNTIME && !import ? FS_CALL_UNKNOWN : call));
     }
+    return node->late_call - 1;
+}
+
+/* While the graph is built. */
+static enum fs_call name_node(struct fs_graph *graph, uint32_t number) {
+    struct fs_node *node = fs_node(graph, number);
+    node->call = (uint8_t)fs_node_call(graph, number);
+    node->is_named = true;
     return node->call;
 }
 
@@ -38,19 +51,19 @@ static bool has_no_way_out(struct fs_graph *graph, struct fs_extent function) {
 
 /* A compiler ends a function with a call only where it knows that the call does not return. */
 bool fs_node_never_returns(struct fs_graph *graph, uint32_t number) {
-    enum { CALLS_FOR_EACH_FINAL = 16 };
+    enum { CALLS_FOR_EACH_FINAL = 16, RETURNS = 1, NEVER_RETURNS };
     struct fs_node *node = fs_node(graph, number);
-    if (!node->is_examined && number) {
+    if (!node->ending && number) {
         enum fs_call call = fs_node_call(graph, number);
         struct fs_extent function = fs_function_at(graph->program, node->address);
-        node->is_examined = true;
-        node->never_returns =
+        bool never_returns =
             call ? call == FS_CALL_STOP || call == FS_CALL_THROW
                  : (node->final_calls && node->final_calls >= node->calls / CALLS_FOR_EACH_FINAL) ||
                        (function.end - function.start <= LARGEST_EXAMINED &&
                         has_no_way_out(graph, function));
+        node->ending = never_returns ? NEVER_RETURNS : RETURNS;
     }
-    return node->never_returns;
+    return node->ending == NEVER_RETURNS;
 }
 
 bool fs_node_is_stub_of(struct fs_graph *graph, uint32_t node, uint32_t kernel) {
@@ -66,9 +79,7 @@ bool fs_node_is_stub_of(struct fs_graph *graph, uint32_t node, uint32_t kernel) 
         if (++seen == MOST_CALLERS)
             break;
     }
-    return fs_span_has(
-        fs_code_name(graph->code, fs_symbol_at(graph->program, fs_node(graph, node)->address)),
-        FS_LITERAL("__device_stub__"));
+    return fs_span_has(fs_node_name(graph, node), FS_LITERAL("__device_stub__"));
 }
 
 struct naming {
@@ -123,11 +134,11 @@ static void name_static_runtime(struct fs_graph *graph, uint64_t register_fatbin
     FS_EACH_EDGE(edge, graph, state.node) {
         struct naming naming = {.graph = graph};
         struct fs_node *node = fs_node(graph, edge->from);
-        if (node->is_named || edge->is_unchecked || node->kind != FS_NODE_FUNCTION)
+        if (node->is_named || edge->is_doubtful || node->kind != FS_NODE_FUNCTION)
             continue;
         fs_code_search(graph->code, fs_function_at(graph->program, node->address), note_own_name,
                        &naming);
-        if (naming.name || !fs_node_call(graph, edge->from))
+        if (naming.name || !name_node(graph, edge->from))
             name_cuda_function(graph, edge->from, naming.name);
     }
 }
@@ -143,7 +154,7 @@ static void spread(struct fs_graph *graph, struct fs_arena *scratch, node_list q
     for (size_t next = 0; next < queue.count; next++) {
         uint32_t node = queue.items[next];
         uint8_t *own = distance_of(graph, node, to_question);
-        if (to_question && *own <= FARTHEST_NAMED && fs_call_asks(fs_node_call(graph, node)))
+        if (to_question && *own <= FARTHEST_NAMED && fs_call_asks(name_node(graph, node)))
             *own = 1;
         if (!to_question && *own >= FARTHEST_FROM_REGISTRAR)
             continue;
@@ -151,10 +162,8 @@ static void spread(struct fs_graph *graph, struct fs_arena *scratch, node_list q
             const struct fs_node *from = fs_node(graph, edge->from);
             uint8_t *distance = distance_of(graph, edge->from, to_question);
             bool counts = edge->kind <= FS_REFERENCE_JUMP || to_question;
-            bool is_chance =
-                edge->is_unchecked && (*own > FARTHEST_NAMED || !fs_edge_is_real(graph, edge));
-            if (*distance || !counts || from->kind != FS_NODE_FUNCTION || from->call || is_chance ||
-                edge->is_false)
+            if (*distance || !counts || from->kind != FS_NODE_FUNCTION || from->call ||
+                (edge->is_doubtful && (*own > FARTHEST_NAMED || !fs_edge_is_real(graph, edge))))
                 continue;
             *distance = (uint8_t)FS_MIN(*own + 1, FARTHEST);
             *FS_PUSH(scratch, queue) = edge->from;
@@ -172,9 +181,9 @@ void fs_graph_name_nodes(struct fs_graph *graph, const struct fs_start_up *start
     for (uint32_t number = 1; number < fs_node_count(graph); number++) {
         struct fs_node *node = fs_node(graph, number);
         const char *import = fs_import_at(graph->program, node->address);
-        if (import && fs_span_starts(fs_span_of(import), FS_LITERAL("cu")))
+        if (import && fs_is_cuda_name(import))
             name_cuda_function(graph, number, import);
-        enum fs_call call = import ? fs_node_call(graph, number) : node->call;
+        enum fs_call call = import ? name_node(graph, number) : node->call;
         if (fs_call_asks(call)) {
             node->ask_distance = 1;
             *FS_PUSH(&scratch, questions) = number;

@@ -225,7 +225,7 @@ static bool read_image(struct reader *reader) {
 bool fs_program_read_pe(struct fs_program *program) {
     program->processor = &fs_x86_64;
     program->convention = &fs_x86_64_windows;
-    struct reader reader = {.program = program, .code = fs_code_create(program)};
+    struct reader reader = {.program = program, .code = fs_code_create(program->arena, program)};
     bool is_read = read_image(&reader);
     fs_arena_deinit(&reader.scratch);
     return is_read;

@@ -17,6 +17,7 @@ enum { MOST_SEARCHED_BYTES = 256 << 20, MOST_TIES = 1 << 20, MOST_CALLEES = 4096
 
 struct reader {
     struct fs_interpreter interpreter;
+    struct fs_arena *arena;
     struct fs_code *code;
     fs_placements placed;
     struct fs_start_up result;
@@ -48,7 +49,7 @@ static uint32_t wrapper_at(struct reader *reader, uint64_t address) {
     bool is_link = fs_span_u32(bytes, 4) == LINK_VERSION;
     uint32_t *index = fs_index_slot(&reader->wrappers, address);
     if (!*index && fs_code_word(reader->code, address + 8, sizeof fatbin, &fatbin)) {
-        *FS_PUSH(reader->code->program->arena, reader->result.wrappers) = (struct fs_registered){
+        *FS_PUSH(reader->arena, reader->result.wrappers) = (struct fs_registered){
             .address = address, .fatbin = fatbin_offset(reader, fatbin), .is_link = is_link};
         *index = (uint32_t)reader->result.wrappers.count;
     }
@@ -124,7 +125,7 @@ static bool is_function(const struct reader *reader, struct fs_value value) {
 static void add_tie(struct reader *reader, size_t wrapper, struct fs_tie tie) {
     struct fs_registered *registered = &reader->result.wrappers.items[wrapper - 1];
     if (reader->ties++ < MOST_TIES)
-        *FS_PUSH(reader->code->program->arena, registered->ties) = tie;
+        *FS_PUSH(reader->arena, registered->ties) = tie;
     else
         registered->is_spoilt = true;
 }
@@ -147,7 +148,7 @@ static void note_registrar(struct reader *reader, uint64_t callee) {
     fs_addresses *known = &reader->result.fatbin_registrars;
     if (is_function(reader, fs_known(callee, 0)) &&
         (!known->count || known->items[known->count - 1] != callee))
-        *FS_PUSH(reader->code->program->arena, *known) = callee;
+        *FS_PUSH(reader->arena, *known) = callee;
 }
 
 static bool run(struct reader *reader, struct fs_state *state, uint64_t address, unsigned depth);
@@ -226,8 +227,7 @@ static void note_registering(struct reader *reader, uint64_t start, uint64_t end
     if (count && reader->result.registering.items[count - 1].end == start)
         reader->result.registering.items[count - 1].end = end;
     else
-        *FS_PUSH(reader->code->program->arena, reader->result.registering) =
-            (struct fs_extent){start, end};
+        *FS_PUSH(reader->arena, reader->result.registering) = (struct fs_extent){start, end};
 }
 
 /* Gives the address at which the function goes on, or 0 where it cannot be followed. */
@@ -283,8 +283,10 @@ static bool run(struct reader *reader, struct fs_state *state, uint64_t address,
     return false;
 }
 
-struct fs_start_up fs_start_up_read(struct fs_code *code, fs_placements placed) {
-    struct reader reader = {.interpreter = {.code = code}, .code = code, .placed = placed};
+struct fs_start_up fs_start_up_read(struct fs_arena *arena, struct fs_code *code,
+                                    fs_placements placed) {
+    struct reader reader = {
+        .interpreter = {.code = code}, .arena = arena, .code = code, .placed = placed};
     FS_EACH(initializer, code->program->initializers) {
         if (!named_wrapper(&reader, *initializer, 1, false))
             continue;

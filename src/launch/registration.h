@@ -25,7 +25,7 @@ struct fs_start_up {
     fs_addresses fatbin_registrars;          /* __cudaRegisterFatBinary, in each static runtime */
 };
 
-/* The result lies in the program's arena. */
-struct fs_start_up fs_start_up_read(struct fs_code *code, fs_placements placed);
+struct fs_start_up fs_start_up_read(struct fs_arena *arena, struct fs_code *code,
+                                    fs_placements placed);
 
 #endif

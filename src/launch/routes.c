@@ -8,9 +8,7 @@ enum { MOST_ENTRIES_NAMED = 200 };
 static const char *symbol_of(struct fs_walk *walk, uint32_t node) {
     uint32_t *number = fs_index_slot(&walk->symbol_numbers, node);
     if (!*number) {
-        struct fs_span name =
-            fs_code_name(walk->graph->code,
-                         fs_symbol_at(walk->graph->program, fs_node(walk->graph, node)->address));
+        struct fs_span name = fs_node_name(walk->graph, node);
         *FS_PUSH(&walk->scratch, walk->symbols) =
             name.size ? fs_copy_n(walk->pursuit->arena, name.data, name.size) : NULL;
         *number = (uint32_t)walk->symbols.count;

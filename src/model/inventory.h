@@ -87,7 +87,8 @@ struct fs_file {
     fs_version tool_version; /* the CUDA release, if the file is ptxas, NVRTC or nvJitLink */
     struct fs_compat compat;
     FS_ARRAY(struct fs_unit) units; /* in file order */
-    size_t registered_units; /* of the binary being read: those whose role is not FS_ROLE_OTHER */
+    size_t registered_units;   /* of the binary being read: those whose role is not FS_ROLE_OTHER */
+    bool awaits_registrations; /* its start-up code is still being read */
     FS_ARRAY(struct fs_member) members;
     FS_ARRAY(struct fs_need) needs;
     FS_ARRAY(struct fs_problem) problems;

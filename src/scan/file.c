@@ -257,8 +257,13 @@ struct fs_file *fs_scan_source(struct fs_arena *arena, struct fs_pool *pool,
     struct fs_read_fault fault = {0};
     struct fs_source watched = *source;
     watched.fault = &fault;
-    struct fs_part part = {
-        .arena = arena, .pool = pool, .options = options, .source = &watched, .file = file};
+    FS_AUTO_ARENA struct fs_arena scratch = {0};
+    struct fs_part part = {.arena = arena,
+                           .pool = pool,
+                           .options = options,
+                           .source = &watched,
+                           .file = file,
+                           .file_scratch = &scratch};
     FS_AUTO_WINDOW struct fs_window window = {.source = &watched};
     struct fs_span head;
     struct fs_error error;

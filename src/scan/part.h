@@ -11,6 +11,8 @@ struct fs_part {
     const struct fs_source *source;
     struct fs_file *file;
     struct fs_layout layout;
+    struct fs_arena *file_scratch; /* lasts until the whole file has been read */
+    const struct fs_host_names *host_names;
     bool has_runtime_marker;
 };
 
@@ -52,10 +54,6 @@ void fs_registrations_read(struct fs_part *part);
 
 /* For a whole file, a static library too: follows its host code to its gaps, if it has any. */
 void fs_launches_follow(struct fs_part *whole);
-
-/* After the search for libraries: follows programs into the gaps of what they load. */
-void fs_launches_connect(struct fs_arena *arena, struct fs_pool *pool,
-                         const struct fs_scan_options *options, struct fs_inventory *inventory);
 
 /* Sets file->symbols and file->compiles_at_run_time. */
 void fs_symbols_read(struct fs_part *part);

@@ -1,3 +1,4 @@
+#include "launch/follow.h"
 #include "loader/compat.h"
 #include "loader/dependencies.h"
 #include "scan/gather.h"
@@ -12,7 +13,7 @@ struct fs_inventory fs_scan(struct fs_arena *arena, fs_strings paths,
         fs_dependencies_follow(arena, gathering.pool, options, &inventory);
         fs_gather_owners(&gathering, &inventory, inputs);
         fs_compat_find_uses(&inventory);
-        fs_launches_connect(arena, gathering.pool, options, &inventory);
+        fs_follow_connections(arena, gathering.pool, &inventory);
     }
     fs_gathering_deinit(&gathering);
     return inventory;
