@@ -1,8 +1,10 @@
 #include "base/buffer.h"
+#include "base/glob.h"
 #include "base/map.h"
 #include "base/version.h"
 
 #include <criterion/criterion.h>
+#include <locale.h>
 
 Test(span, a_slice_cannot_wrap_around) {
     struct fs_span part;
@@ -39,4 +41,20 @@ Test(version, a_failed_read_consumes_nothing) {
     fs_version version = 0;
     cr_assert_not(fs_take_version(&text, &version));
     cr_assert(fs_span_is(text, "12.x"));
+}
+
+Test(base, a_glob_matches_whatever_fnmatch_does) {
+    static const char *const patterns[] = {"",        "lib",   "LIB*",  "lib?", "li[a-c]_*",
+                                           "l+(i|b)", "lib/x", "\\lib", "?",    "lé*"};
+    static const char *const texts[] = {"",        "l",    "lib", "Lib_x", "lib_x",
+                                        "lib/x/y", "libé", "é",   "léa"};
+    static const int flags[] = {0, FNM_CASEFOLD, FNM_EXTMATCH, FNM_LEADING_DIR};
+    cr_assert(setlocale(LC_CTYPE, "C.UTF-8"));
+    for (size_t i = 0; i < FS_COUNT(patterns) * FS_COUNT(texts); i++)
+        for (size_t k = 0; k < FS_COUNT(flags); k++) {
+            const char *pattern = patterns[i / FS_COUNT(texts)];
+            const char *text = texts[i % FS_COUNT(texts)];
+            cr_expect_eq(fs_glob_matches(pattern, text, flags[k]),
+                         fnmatch(pattern, text, flags[k]) == 0, "%s on %s", pattern, text);
+        }
 }

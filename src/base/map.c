@@ -1,27 +1,28 @@
 #include "base/map.h"
 
+#include "base/hash.h"
 #include "base/memory.h"
 
 #include <search.h>
 #include <stdlib.h>
 
 struct map_entry {
+    uint64_t hash;
     struct fs_span key;
     void *value;
     uint8_t bytes[];
 };
 
+/* Long names share long beginnings, so the hash goes first. A tree stays quick if hashes collide.
+ */
 static int entry_order(const void *left, const void *right) {
-    struct fs_span a = ((const struct map_entry *)left)->key;
-    struct fs_span b = ((const struct map_entry *)right)->key;
-    if (a.size != b.size || !a.size)
-        return FS_ORDER(a.size, b.size);
-    return memcmp(a.data, b.data, a.size);
-}
-
-static struct map_entry *find(const struct fs_map *map, struct fs_span key) {
-    struct map_entry **node = tfind(&(struct map_entry){.key = key}, &map->root, entry_order);
-    return node ? *node : NULL;
+    const struct map_entry *a = left;
+    const struct map_entry *b = right;
+    if (a->hash != b->hash)
+        return FS_ORDER(a->hash, b->hash);
+    if (a->key.size != b->key.size || !a->key.size)
+        return FS_ORDER(a->key.size, b->key.size);
+    return memcmp(a->key.data, b->key.data, a->key.size);
 }
 
 void fs_map_deinit(struct fs_map *map) {
@@ -30,20 +31,21 @@ void fs_map_deinit(struct fs_map *map) {
 }
 
 void *fs_map_get(const struct fs_map *map, struct fs_span key) {
-    const struct map_entry *entry = find(map, key);
-    return entry ? entry->value : NULL;
+    struct map_entry sought = {fs_span_hash(key, 0), .key = key};
+    struct map_entry **node = tfind(&sought, &map->root, entry_order);
+    return node ? (*node)->value : NULL;
 }
 
 void **fs_map_slot(struct fs_map *map, struct fs_span key) {
-    struct map_entry *entry = find(map, key);
-    if (!entry) {
-        entry = fs_allocated(malloc(sizeof *entry + key.size));
-        *entry = (struct map_entry){.key = {entry->bytes, key.size}};
+    struct map_entry sought = {fs_span_hash(key, 0), .key = key};
+    struct map_entry **node = fs_allocated(tsearch(&sought, &map->root, entry_order));
+    if (*node == &sought) {
+        struct map_entry *entry = *node = fs_allocated(malloc(sizeof *entry + key.size));
+        *entry = (struct map_entry){sought.hash, .key = {entry->bytes, key.size}};
         if (key.size)
             memcpy(entry->bytes, key.data, key.size);
-        fs_allocated(tsearch(entry, &map->root, entry_order));
     }
-    return &entry->value;
+    return &(*node)->value;
 }
 
 bool fs_map_add(struct fs_map *map, struct fs_span key) {

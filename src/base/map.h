@@ -1,4 +1,4 @@
-/* An ordered map from strings to pointers, for one thread at a time. Start with {0}. */
+/* A map from strings to pointers, for one thread at a time. Start with {0}. */
 #ifndef FS_BASE_MAP_H
 #define FS_BASE_MAP_H
 

@@ -2,6 +2,7 @@
 #ifndef FS_BASE_SPAN_H
 #define FS_BASE_SPAN_H
 
+#include <endian.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -49,11 +50,10 @@ static inline struct fs_span fs_span_first(struct fs_span whole, uint64_t size) 
 static inline uint64_t fs_span_uint(struct fs_span span, uint64_t offset, unsigned width,
                                     bool big_endian) {
     uint64_t value = 0;
-    if (!fs_fits(offset, width, span.size))
+    if (!width || width > sizeof value || !fs_fits(offset, width, span.size))
         return 0;
-    for (unsigned i = 0; i < width; i++)
-        value |= (uint64_t)span.data[offset + i] << 8 * (big_endian ? width - 1 - i : i);
-    return value;
+    memcpy(&value, span.data + offset, width);
+    return big_endian ? be64toh(value) >> (64 - 8 * width) : le64toh(value);
 }
 
 static inline uint8_t fs_span_u8(struct fs_span span, uint64_t offset) {

@@ -1,10 +1,10 @@
 #include "cli/fleet_cells.h"
 
+#include "base/glob.h"
 #include "base/text.h"
 #include "cuda/driver.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <strings.h>
 
@@ -15,7 +15,7 @@ enum { MOST_MATCHED_BYTES = 128 };
 
 bool fs_cell_matches(const char *pattern, const char *cell) {
     return strlen(cell) <= MOST_MATCHED_BYTES &&
-           fnmatch(pattern, cell, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+           fs_glob_matches(pattern, cell, FNM_EXTMATCH | FNM_CASEFOLD);
 }
 
 bool fs_cell_is_missing(const char *cell) {

@@ -1,10 +1,10 @@
 /* Fleet files that are tables: nvidia-smi's CSV as it is collected from many hosts, or typed rows.
  */
+#include "base/glob.h"
 #include "base/text.h"
 #include "cli/fleet_reader.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
 #include <strings.h>
 
 #define QUERY "nvidia-smi --query-gpu=name,driver_version,compute_cap --format=csv"
@@ -180,7 +180,7 @@ static const char *section_host(struct fs_arena *arena, const struct fs_row *row
 
 static bool is_chatter(const char *text) {
     for (size_t i = 0; strlen(text) < MOST_CHATTER_BYTES && i < FS_COUNT(chatter); i++)
-        if (fnmatch(chatter[i], text, 0) == 0)
+        if (fs_glob_matches(chatter[i], text, 0))
             return true;
     return false;
 }

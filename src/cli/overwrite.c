@@ -1,5 +1,6 @@
 #include "cli/overwrite.h"
 
+#include "base/glob.h"
 #include "base/limits.h"
 #include "base/path.h"
 #include "cli/config.h"
@@ -7,7 +8,6 @@
 #include "io/whole.h"
 #include "scan/scan.h"
 
-#include <fnmatch.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -25,7 +25,7 @@
     "[0-9a-f][0-9a-f][0-9a-f][0-9a-f]?(.json))"
 
 static bool matches(const char *pattern, const char *path) {
-    return fnmatch(pattern, path, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+    return fs_glob_matches(pattern, path, FNM_EXTMATCH | FNM_CASEFOLD);
 }
 
 static bool refuse(struct fs_run *run, const char *path, const char *what) {

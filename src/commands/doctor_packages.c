@@ -5,6 +5,7 @@
  */
 #include "commands/doctor_packages.h"
 
+#include "base/glob.h"
 #include "base/path.h"
 #include "commands/doctor_imports.h"
 #include "io/glob.h"
@@ -12,7 +13,6 @@
 #include "package/metadata.h"
 #include "pip/names.h"
 
-#include <fnmatch.h>
 #include <unistd.h>
 
 enum { MOST_SOURCES = 50000, MOST_MODULE_PARTS = 32 };
@@ -245,7 +245,7 @@ static void read_source(struct fs_loaded_packages *loaded, struct fs_python_sour
     }
     for (size_t i = 0; !source.is_installed && i < imports.libraries.count; i++) {
         const char *name = imports.libraries.items[i];
-        if (fnmatch("*.so?(.[0-9]*)", name, FNM_EXTMATCH) == 0)
+        if (fs_glob_matches("*.so?(.[0-9]*)", name, FNM_EXTMATCH))
             add_path(loaded, *name == '/' ? name : fs_format(&scratch, "%s/%s", here, name));
     }
 }
@@ -271,8 +271,8 @@ static struct fs_distribution *conda_package(struct fs_loaded_packages *loaded, 
                              : (fs_strings){0};
     FS_EACH(record, records) {
         const char *rest = fs_skip_any_case(basename(*record), name);
-        if (rest == basename(*record) || fnmatch("-*-*", rest, 0) != 0 ||
-            fnmatch("-*-*-*", rest, 0) == 0)
+        if (rest == basename(*record) || !fs_glob_matches("-*-*", rest, 0) ||
+            fs_glob_matches("-*-*-*", rest, 0))
             continue;
         struct fs_distribution *distribution = index_record(loaded, name, *record);
         FS_EACH(binary, distribution->binaries)

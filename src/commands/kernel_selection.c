@@ -1,11 +1,11 @@
 #include "commands/kernel_selection.h"
 
 #include "base/demangle.h"
+#include "base/glob.h"
 #include "base/map.h"
 #include "base/text.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
 
 enum { MOST_LISTED_ARCHS = 24 };
 
@@ -57,8 +57,9 @@ bool fs_selects_image(const struct fs_selection *selection, const struct fs_entr
 /* A template's name begins with its return type, which nobody would think of in `at::*`. */
 static bool fits_glob(const char *glob, const char *symbol, const char *name) {
     FS_AUTO_ARENA struct fs_arena scratch = {0};
-    return fnmatch(glob, name, FNM_CASEFOLD) == 0 || fnmatch(glob, symbol, FNM_CASEFOLD) == 0 ||
-           fnmatch(glob, fs_template_name(&scratch, name), FNM_CASEFOLD) == 0;
+    return fs_glob_matches(glob, name, FNM_CASEFOLD) ||
+           fs_glob_matches(glob, symbol, FNM_CASEFOLD) ||
+           fs_glob_matches(glob, fs_template_name(&scratch, name), FNM_CASEFOLD);
 }
 
 bool fs_selects_kernel(const struct fs_selection *selection, const char *symbol, const char *name) {

@@ -1,20 +1,20 @@
 /* After the documentation of Python's `site` module, PEP 405, and Debian's Python policy. */
 #include "commands/local_python.h"
 
+#include "base/glob.h"
 #include "base/limits.h"
 #include "base/path.h"
 #include "base/text.h"
 #include "io/glob.h"
 #include "io/whole.h"
 
-#include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 bool fs_is_python_name(const char *path) {
-    return fnmatch("python?([23]?(.[0-9]?([0-9]))?(t))", basename(path), FNM_EXTMATCH) == 0;
+    return fs_glob_matches("python?([23]?(.[0-9]?([0-9]))?(t))", basename(path), FNM_EXTMATCH);
 }
 
 const char *fs_find_on_path(struct fs_arena *arena, const char *name) {
@@ -58,9 +58,9 @@ static const char *shared_prefix(struct fs_arena *arena, const char *prefix) {
     FS_EACH(line, lines) {
         const char *value = strchrnul(*line, '=');
         value += strspn(value, "= ");
-        if (fnmatch("home*=*", *line, 0) == 0)
+        if (fs_glob_matches("home*=*", *line, 0))
             home = fs_path_folder(arena, value);
-        shares |= fnmatch("include-system-site-packages*=*true*", *line, FNM_CASEFOLD) == 0;
+        shares |= fs_glob_matches("include-system-site-packages*=*true*", *line, FNM_CASEFOLD);
     }
     return shares ? home : NULL;
 }

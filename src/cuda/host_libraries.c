@@ -1,9 +1,9 @@
 #include "cuda/host_libraries.h"
 
+#include "base/glob.h"
 #include "base/memory.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
 #include <strings.h>
 
 /* A name is a whole stem in any letter case, or a beginning and `*`. The first match counts. */
@@ -108,8 +108,8 @@ bool fs_package_provides(const char *package, const char *library) {
     struct fs_span span = fs_library_bare_name(library);
     const char *bare = fs_copy_n(&arena, span.data, span.size);
     for (const struct provider *row = providers; row < providers + FS_COUNT(providers); row++)
-        if (fnmatch(row->package, package, FNM_EXTMATCH | FNM_CASEFOLD) == 0 &&
-            fnmatch(row->library, bare, FNM_EXTMATCH | FNM_CASEFOLD) == 0)
+        if (fs_glob_matches(row->package, package, FNM_EXTMATCH | FNM_CASEFOLD) &&
+            fs_glob_matches(row->library, bare, FNM_EXTMATCH | FNM_CASEFOLD))
             return true;
     fs_strings words = fs_split(&arena, package, "-_.0123456789");
     FS_EACH(word, words) {
@@ -131,7 +131,7 @@ fs_library_part_list fs_library_parts(struct fs_arena *arena, const char *name,
                                       fs_version release) {
     fs_library_part_list parts = {0};
     for (const struct opener *row = openers; row < openers + FS_COUNT(openers); row++) {
-        if (fnmatch(row->name, basename(name), FNM_EXTMATCH | FNM_CASEFOLD) != 0)
+        if (!fs_glob_matches(row->name, basename(name), FNM_EXTMATCH | FNM_CASEFOLD))
             continue;
         for (const char *const *part = row->parts; *part; part++)
             if (release || !strchr(*part, '#'))

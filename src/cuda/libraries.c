@@ -1,10 +1,10 @@
 #include "cuda/libraries.h"
 
+#include "base/glob.h"
 #include "cuda/host_libraries.h"
 #include "cuda/kernel_names.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
 
 enum { LONGEST_NAME = 127 };
 
@@ -27,14 +27,12 @@ static struct fs_span bare_name(const char *name) {
 
 /* fnmatch is slow, and most globs begin with a letter that rules the name out. */
 static bool any_matches(const char *const *globs, struct fs_span name) {
-    for (; *globs; globs++) {
-        if (isalpha((unsigned char)**globs) && **globs != (char)fs_span_u8(name, 0))
-            continue;
-        char text[LONGEST_NAME + 1] = {0};
+    char text[LONGEST_NAME + 1] = {0};
+    if (name.size)
         memcpy(text, name.data, FS_MIN(name.size, LONGEST_NAME));
-        if (fnmatch(*globs, text, FNM_EXTMATCH) == 0)
+    for (; *globs; globs++)
+        if (fs_glob_matches(*globs, text, FNM_EXTMATCH))
             return true;
-    }
     return false;
 }
 

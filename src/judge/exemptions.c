@@ -1,9 +1,8 @@
 #include "judge/exemptions.h"
 
 #include "base/demangle.h"
+#include "base/glob.h"
 #include "base/path.h"
-
-#include <fnmatch.h>
 
 #define WILDCARDS "*?[\\"
 
@@ -17,7 +16,7 @@ const struct fs_exemption *fs_assumption_for(const struct fs_matter *matter) {
 }
 
 static bool matches(const char *glob, const char *text) {
-    return strcmp(glob, text) == 0 || fnmatch(glob, text, 0) == 0;
+    return strcmp(glob, text) == 0 || fs_glob_matches(glob, text, 0);
 }
 
 /* The folders above an input are this machine's accident, unless they lie in the working folder. */

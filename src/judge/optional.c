@@ -1,9 +1,8 @@
 /* Files that a package can do without on some GPUs. */
+#include "base/glob.h"
 #include "cuda/kernel_names.h"
 #include "cuda/load.h"
 #include "judge/choice.h"
-
-#include <fnmatch.h>
 
 static const struct {
     const char *glob;
@@ -117,7 +116,7 @@ bool fs_choice_lies_in_cache(const struct fs_choice *choice) {
     const char *path =
         fs_format(&scratch, "/%s", fs_replace(&scratch, choice->file->place->path, '!', "/"));
     for (size_t i = 0; i < FS_COUNT(caches); i++)
-        if (fnmatch(caches[i].glob, path, 0) == 0)
+        if (fs_glob_matches(caches[i].glob, path, 0))
             return true;
     return false;
 }

@@ -4,14 +4,14 @@
 #include "cuda/pick.h"
 
 /* What the opened images make of one kernel. */
-struct bodies {
+struct fs_bodies {
     const struct fs_image *stub_image;
     const struct fs_image *real_image; /* the first within the GPU's reach that does better */
     bool any_real, any_not_empty;
 };
 
 void fs_stub_study_deinit(struct fs_stub_study *study) {
-    fs_map_deinit(&study->bodies);
+    fs_map_deinit(&study->bodies_by_symbol);
     fs_map_deinit(&study->real_templates);
     fs_arena_deinit(&study->arena);
 }
@@ -27,8 +27,12 @@ static void compare_bodies(struct fs_stub_study *study, const struct fs_unit *un
             continue;
         bool does_better = fs_could_do_better(picked, other, study->site->sm);
         FS_EACH(definition, other->content->definitions) {
-            void **slot = fs_map_slot(&study->bodies, fs_span_of(symbol_of(unit, definition)));
-            struct bodies *bodies = *slot = *slot ?: FS_NEW(&study->arena, struct bodies, 1);
+            struct fs_bodies *bodies =
+                unit == study->load->unit
+                    ? &study->bodies[definition->kernel]
+                    : fs_map_get(&study->bodies_by_symbol, fs_span_of(symbol_of(unit, definition)));
+            if (!bodies)
+                continue;
             const struct fs_body *body = &definition->body;
             bodies->any_real |= !body->stub;
             bodies->any_not_empty |= body->stub != FS_STUB_EMPTY;
@@ -41,18 +45,25 @@ static void compare_bodies(struct fs_stub_study *study, const struct fs_unit *un
 }
 
 /* A linked cubin has only the architectures that it was linked for; its inputs have the rest. */
-static const struct bodies *bodies_of(struct fs_stub_study *study, const char *symbol) {
+static void compare_inputs(struct fs_stub_study *study, const struct fs_link *link) {
+    FS_EACH(kernel, link->unit->kernels)
+        *fs_map_slot(&study->bodies_by_symbol, fs_span_of(kernel->symbol)) =
+            &study->bodies[kernel - link->unit->kernels.items];
+    FS_EACH(input, link->inputs)
+        compare_bodies(study, *input,
+                       fs_linked_part(study->load->image, *input, study->site->driver));
+}
+
+static const struct fs_bodies *bodies_of(struct fs_stub_study *study, uint32_t kernel) {
     const struct fs_load *load = study->load;
-    if (!study->has_bodies) {
-        study->has_bodies = true;
+    if (!study->bodies) {
+        study->bodies = FS_NEW(&study->arena, struct fs_bodies, load->unit->kernels.count);
         compare_bodies(study, load->unit, load->image);
         FS_EACH(link, study->site->links)
-            for (size_t i = 0; link->unit == load->unit && i < link->inputs.count; i++)
-                compare_bodies(
-                    study, link->inputs.items[i],
-                    fs_linked_part(load->image, link->inputs.items[i], study->site->driver));
+            if (link->unit == load->unit)
+                compare_inputs(study, link);
     }
-    return fs_map_get(&study->bodies, fs_span_of(symbol));
+    return &study->bodies[kernel];
 }
 
 /* Then the stub comes from a template's argument, and not from the architecture. */
@@ -97,7 +108,7 @@ bool fs_stub_is_gap(struct fs_stub_study *study, const struct fs_definition *def
     const char *symbol = symbol_of(study->load->unit, definition);
     if (!body->stub && !body->stub_past_check)
         return false;
-    const struct bodies *bodies = bodies_of(study, symbol);
+    const struct fs_bodies *bodies = bodies_of(study, definition->kernel);
     gap->stub = body->stub ?: body->stub_past_check;
     gap->stub_image = bodies->stub_image;
     gap->real_image = bodies->real_image;

@@ -10,9 +10,10 @@ struct fs_stub_study {
     const struct fs_site *site;
     const struct fs_load *load;
     struct fs_arena arena;
-    struct fs_map bodies;         /* by symbol */
-    struct fs_map real_templates; /* of the picked image */
-    bool has_bodies, has_templates;
+    struct fs_bodies *bodies;       /* by kernel */
+    struct fs_map bodies_by_symbol; /* for a device link, whose inputs number kernels differently */
+    struct fs_map real_templates;   /* of the picked image */
+    bool has_templates;
 };
 void fs_stub_study_deinit(struct fs_stub_study *study);
 #define FS_AUTO_STUB_STUDY __attribute__((cleanup(fs_stub_study_deinit)))

@@ -216,6 +216,20 @@ bool fs_cache_recall(void *context, struct fs_value address, unsigned size,
            recall_field(walk, address, size, value);
 }
 
+/* Hundreds of instances of one template may each ask only for a count of multiprocessors. */
+static void study_unless_kin_are_idle(struct fs_walk *walk, uint32_t node, struct fs_index *idle) {
+    enum { ENOUGH_IDLE = 4 };
+    uint64_t family = fs_family_of(fs_node_name(walk->graph, node));
+    if (family && fs_index_get(idle, family) >= ENOUGH_IDLE)
+        return;
+    size_t kept = walk->cache.memory->cell_count + walk->cache.fields.count;
+    study(walk, node);
+    bool is_idle = !(walk->marks[node].flags & FS_TESTS) &&
+                   kept == walk->cache.memory->cell_count + walk->cache.fields.count;
+    uint32_t *count = fs_index_slot(idle, family);
+    *count = is_idle ? *count + 1 : 0;
+}
+
 /* Objects have no address to be looked up by, so those who fill them are studied at the start. */
 void fs_cache_start(struct fs_walk *walk) {
     struct fs_graph *graph = walk->graph;
@@ -227,6 +241,7 @@ void fs_cache_start(struct fs_walk *walk) {
     fs_index_deinit(&walk->cache.fields);
     walk->cache.is_studying = false;
     FS_AUTO_ARENA struct fs_arena scratch = {0};
+    FS_AUTO_INDEX struct fs_index idle_kin = {0};
     fs_nodes askers = {0};
     FS_EACH(function, graph->cuda_functions)
         if (fs_call_asks(fs_node(graph, function->node)->call) &&
@@ -240,8 +255,9 @@ void fs_cache_start(struct fs_walk *walk) {
                  fs_node_count(graph) > FS_SMALL_PROGRAM_NODES) ||
                 (walk->marks[edge->from].flags & FS_STUDIED))
                 continue;
-            study(walk, edge->from);
-            if (fs_node(graph, edge->from)->ask_distance == 2)
+            study_unless_kin_are_idle(walk, edge->from, &idle_kin);
+            if (fs_node(graph, edge->from)->ask_distance == 2 &&
+                (walk->marks[edge->from].flags & FS_STUDIED))
                 *FS_PUSH(&scratch, askers) = edge->from;
         }
     }

@@ -6,16 +6,13 @@
 #include "launch/index.h"
 #include "launch/unwind.h"
 
-#define FIELD(span, type, field)                                                                   \
-    fs_span_uint(span, offsetof(type, field), sizeof(((type *)0)->field), false)
-
 enum { WORD = 8, BATCH_RECORDS = 4096, MOST_RECORDS = 8 << 20, LONGEST_IMPORT = 4096 };
 enum { MOST_HEADERS = 1 << 16, TAG_RELR_SIZE = 35, TAG_RELR = 36, TAGS = 37 };
 
 struct reader {
     struct fs_program *program;
     bool failed;
-    struct fs_window records, words;
+    struct fs_window records, words, symbols;
     uint64_t unwind_header, dynamic_offset, dynamic_size;
     struct fs_extent read_only; /* once it is relocated */
     uint64_t tags[TAGS], gnu_hash;
@@ -73,13 +70,13 @@ static bool is_sound(const struct reader *reader, struct fs_segment segment) {
 }
 
 static void read_program_header(struct reader *reader, struct fs_span header) {
-    uint64_t type = FIELD(header, Elf64_Phdr, p_type);
-    struct fs_segment segment = {.address = FIELD(header, Elf64_Phdr, p_vaddr),
-                                 .size = FIELD(header, Elf64_Phdr, p_memsz),
-                                 .offset = FIELD(header, Elf64_Phdr, p_offset),
-                                 .stored = FIELD(header, Elf64_Phdr, p_filesz),
-                                 .executable = FIELD(header, Elf64_Phdr, p_flags) & PF_X,
-                                 .writable = FIELD(header, Elf64_Phdr, p_flags) & PF_W};
+    uint64_t type = FS_ELF_FIELD(header, Elf64_Phdr, p_type);
+    struct fs_segment segment = {.address = FS_ELF_FIELD(header, Elf64_Phdr, p_vaddr),
+                                 .size = FS_ELF_FIELD(header, Elf64_Phdr, p_memsz),
+                                 .offset = FS_ELF_FIELD(header, Elf64_Phdr, p_offset),
+                                 .stored = FS_ELF_FIELD(header, Elf64_Phdr, p_filesz),
+                                 .executable = FS_ELF_FIELD(header, Elf64_Phdr, p_flags) & PF_X,
+                                 .writable = FS_ELF_FIELD(header, Elf64_Phdr, p_flags) & PF_W};
     if (type == PT_LOAD && segment.size) {
         reader->failed |= !is_sound(reader, segment) || segment.stored > segment.size;
         *FS_PUSH(reader->program->arena, reader->program->segments) = segment;
@@ -101,18 +98,30 @@ static void read_tag(struct reader *reader, struct fs_span entry) {
         reader->gnu_hash = fs_span_u64(entry, WORD);
 }
 
+/* Relocations name symbols in no order, so the table is read at once if its size is known. */
+static struct fs_span dynamic_symbol(struct reader *reader, uint64_t number) {
+    enum { MOST_BYTES_AT_ONCE = 16 << 20 };
+    uint64_t table = offset_of(reader, reader->tags[DT_SYMTAB]);
+    struct fs_span all = {0};
+    struct fs_span symbol;
+    struct fs_error ignored;
+    fs_window_at(&reader->symbols, table, FS_MIN(reader->dynamic_symbols_size, MOST_BYTES_AT_ONCE),
+                 &all, &ignored);
+    return fs_span_slice(all, number * sizeof(Elf64_Sym), sizeof(Elf64_Sym), &symbol)
+               ? symbol
+               : bytes_at(reader, table + number * sizeof(Elf64_Sym), sizeof(Elf64_Sym));
+}
+
 static uint64_t resolve(struct reader *reader, uint64_t number) {
     struct fs_program *program = reader->program;
     uint32_t *known = fs_index_slot(&reader->symbol_addresses, number);
     if (*known)
         return reader->resolved.items[*known - 1];
-    struct fs_span symbol =
-        bytes_at(reader, offset_of(reader, reader->tags[DT_SYMTAB] + number * sizeof(Elf64_Sym)),
-                 sizeof(Elf64_Sym));
-    uint64_t address = FIELD(symbol, Elf64_Sym, st_value);
-    if (FIELD(symbol, Elf64_Sym, st_shndx) == SHN_UNDEF ||
-        ELF64_ST_TYPE(FIELD(symbol, Elf64_Sym, st_info)) == STT_TLS) {
-        uint64_t offset = reader->names_offset + FIELD(symbol, Elf64_Sym, st_name);
+    struct fs_span symbol = dynamic_symbol(reader, number);
+    uint64_t address = FS_ELF_FIELD(symbol, Elf64_Sym, st_value);
+    if (FS_ELF_FIELD(symbol, Elf64_Sym, st_shndx) == SHN_UNDEF ||
+        ELF64_ST_TYPE(FS_ELF_FIELD(symbol, Elf64_Sym, st_info)) == STT_TLS) {
+        uint64_t offset = reader->names_offset + FS_ELF_FIELD(symbol, Elf64_Sym, st_name);
         struct fs_span name = fs_span_string(bytes_at(reader, offset, LONGEST_IMPORT), 0);
         reader->failed |= program->imports.count >= MOST_HEADERS;
         address = FS_FIRST_IMPORT + program->imports.count * FS_IMPORT_SPACING;
@@ -132,9 +141,9 @@ static void add_pointer(struct reader *reader, uint64_t address, uint64_t target
 
 /* The offset of a thread's variable is given as an import, which keeps it apart from the others. */
 static void read_relocation(struct reader *reader, struct fs_span record) {
-    uint64_t info = FIELD(record, Elf64_Rela, r_info);
-    uint64_t address = FIELD(record, Elf64_Rela, r_offset);
-    uint64_t addend = FIELD(record, Elf64_Rela, r_addend);
+    uint64_t info = FS_ELF_FIELD(record, Elf64_Rela, r_info);
+    uint64_t address = FS_ELF_FIELD(record, Elf64_Rela, r_offset);
+    uint64_t addend = FS_ELF_FIELD(record, Elf64_Rela, r_addend);
     switch (ELF64_R_TYPE(info)) {
     case R_X86_64_RELATIVE:
     case R_AARCH64_RELATIVE:
@@ -185,18 +194,17 @@ static void read_initializers(struct reader *reader) {
 }
 
 static void read_symbol(struct reader *reader, struct fs_span record) {
-    uint64_t info = FIELD(record, Elf64_Sym, st_info);
+    uint64_t info = FS_ELF_FIELD(record, Elf64_Sym, st_info);
     bool is_function = ELF64_ST_TYPE(info) == STT_FUNC;
     bool exported = reader->symbols_are_dynamic && ELF64_ST_BIND(info) != STB_LOCAL;
-    if (FIELD(record, Elf64_Sym, st_shndx) != SHN_UNDEF &&
+    if (FS_ELF_FIELD(record, Elf64_Sym, st_shndx) != SHN_UNDEF &&
         (is_function || (exported && ELF64_ST_TYPE(info) == STT_OBJECT)))
-        *FS_PUSH(reader->program->arena, reader->program->symbols) =
-            (struct fs_symbol){.address = FIELD(record, Elf64_Sym, st_value),
-                               .size = FIELD(record, Elf64_Sym, st_size),
-                               .name = reader->names_offset + FIELD(record, Elf64_Sym, st_name),
-                               .is_function = is_function,
-                               .exported = exported,
-                               .weak = ELF64_ST_BIND(info) > STB_GLOBAL};
+        *FS_PUSH(reader->program->arena, reader->program->symbols) = (struct fs_symbol){
+            .address = FS_ELF_FIELD(record, Elf64_Sym, st_value),
+            .name = reader->names_offset + FS_ELF_FIELD(record, Elf64_Sym, st_name),
+            .is_function = is_function,
+            .exported = exported,
+            .weak = ELF64_ST_BIND(info) > STB_GLOBAL};
 }
 
 static struct fs_span section_header(struct reader *reader, uint64_t number) {
@@ -218,21 +226,21 @@ static void read_symbols(struct reader *reader) {
                 sizeof(Elf64_Sym), read_symbol);
     reader->symbols_are_dynamic = false;
     reader->names_offset =
-        FIELD(section_header(reader, reader->symbol_names_section), Elf64_Shdr, sh_offset);
+        FS_ELF_FIELD(section_header(reader, reader->symbol_names_section), Elf64_Shdr, sh_offset);
     each_record(reader, reader->symbols_offset, reader->symbols_size, sizeof(Elf64_Sym),
                 read_symbol);
 }
 
 static void read_section(struct reader *reader, struct fs_span header) {
-    uint64_t type = FIELD(header, Elf64_Shdr, sh_type);
-    uint64_t flags = FIELD(header, Elf64_Shdr, sh_flags);
-    struct fs_segment segment = {.address = FIELD(header, Elf64_Shdr, sh_addr),
-                                 .size = FIELD(header, Elf64_Shdr, sh_size),
-                                 .offset = FIELD(header, Elf64_Shdr, sh_offset),
+    uint64_t type = FS_ELF_FIELD(header, Elf64_Shdr, sh_type);
+    uint64_t flags = FS_ELF_FIELD(header, Elf64_Shdr, sh_flags);
+    struct fs_segment segment = {.address = FS_ELF_FIELD(header, Elf64_Shdr, sh_addr),
+                                 .size = FS_ELF_FIELD(header, Elf64_Shdr, sh_size),
+                                 .offset = FS_ELF_FIELD(header, Elf64_Shdr, sh_offset),
                                  .executable = flags & SHF_EXECINSTR};
     segment.stored = type == SHT_NOBITS ? 0 : segment.size;
     struct fs_span name = fs_span_string(
-        bytes_at(reader, reader->names_offset + FIELD(header, Elf64_Shdr, sh_name), 32), 0);
+        bytes_at(reader, reader->names_offset + FS_ELF_FIELD(header, Elf64_Shdr, sh_name), 32), 0);
     segment.binds = fs_span_starts(name, FS_LITERAL(".got"));
     segment.holds_thunks = fs_span_starts(name, FS_LITERAL(".plt"));
     segment.holds_fatbins = fs_span_has(name, FS_LITERAL("fatbin"));
@@ -242,7 +250,7 @@ static void read_section(struct reader *reader, struct fs_span header) {
     if (type == SHT_SYMTAB) {
         reader->symbols_offset = segment.offset;
         reader->symbols_size = segment.size;
-        reader->symbol_names_section = FIELD(header, Elf64_Shdr, sh_link);
+        reader->symbol_names_section = FS_ELF_FIELD(header, Elf64_Shdr, sh_link);
     } else if (type == SHT_DYNSYM) {
         reader->dynamic_symbols_size = segment.size;
     }
@@ -278,8 +286,8 @@ static void read_plain_pointers(struct reader *reader) {
 }
 
 static void read_sections(struct reader *reader, struct fs_span head) {
-    reader->names_offset =
-        FIELD(section_header(reader, FIELD(head, Elf64_Ehdr, e_shstrndx)), Elf64_Shdr, sh_offset);
+    reader->names_offset = FS_ELF_FIELD(
+        section_header(reader, FS_ELF_FIELD(head, Elf64_Ehdr, e_shstrndx)), Elf64_Shdr, sh_offset);
     if (reader->sections.count < MOST_HEADERS)
         each_record(reader, reader->sections.offset, reader->sections.size, sizeof(Elf64_Shdr),
                     read_section);
@@ -291,8 +299,8 @@ static bool read_file(struct reader *reader, struct fs_span head, enum fs_progra
     if (!fs_elf_tables(head, &tables) || fs_span_u8(head, EI_CLASS) != ELFCLASS64 ||
         fs_span_u8(head, EI_DATA) != ELFDATA2LSB)
         return false;
-    program->absolute = FIELD(head, Elf64_Ehdr, e_type) == ET_EXEC;
-    program->entry = FIELD(head, Elf64_Ehdr, e_entry);
+    program->absolute = FS_ELF_FIELD(head, Elf64_Ehdr, e_type) == ET_EXEC;
+    program->entry = FS_ELF_FIELD(head, Elf64_Ehdr, e_entry);
     reader->sections = tables.sections;
     each_record(reader, tables.segments.offset, tables.segments.size, sizeof(Elf64_Phdr),
                 read_program_header);
@@ -329,10 +337,12 @@ bool fs_program_read_elf(struct fs_program *program, enum fs_program_depth depth
         return false;
     struct reader reader = {.program = program,
                             .records = {.source = &program->source},
-                            .words = {.source = &program->source}};
+                            .words = {.source = &program->source},
+                            .symbols = {.source = &program->source}};
     bool is_read = read_file(&reader, head, depth);
     fs_window_deinit(&reader.records);
     fs_window_deinit(&reader.words);
+    fs_window_deinit(&reader.symbols);
     fs_index_deinit(&reader.symbol_addresses);
     return is_read;
 }

@@ -10,21 +10,13 @@ struct named_tie {
 };
 typedef FS_ARRAY(struct named_tie) named_ties;
 
-static uint64_t hash_of(struct fs_span name) {
-    uint64_t hash = name.size;
-    for (size_t at = 0; at < name.size; at += sizeof hash)
-        hash = fs_mix(hash,
-                      fs_span_uint(name, at, (unsigned)FS_MIN(name.size - at, sizeof hash), false));
-    return hash;
-}
-
 static named_ties name_ties(struct fs_arena *scratch, const struct fs_host_code *host) {
     named_ties ties = {0};
     FS_EACH(wrapper, host->start_up.wrappers)
         FS_EACH(tie, wrapper->ties)
             if (wrapper->is_understood)
                 *FS_PUSH(scratch, ties) = (struct named_tie){
-                    hash_of(fs_code_string(host->code, tie->name)), tie, wrapper};
+                    fs_span_hash(fs_code_string(host->code, tie->name), 0), tie, wrapper};
     FS_SORT(ties, fs_order_addresses);
     return ties;
 }
@@ -45,7 +37,7 @@ struct round {
 /* A mangled name gives the template's own name before its arguments. */
 uint64_t fs_family_of(struct fs_span symbol) {
     enum { TELLING_BYTES = 44 };
-    return hash_of(fs_span_first(symbol, TELLING_BYTES));
+    return fs_span_hash(fs_span_first(symbol, TELLING_BYTES), 0);
 }
 
 static void add_goal(struct round *round, struct fs_route **route, uint64_t address,
@@ -74,7 +66,7 @@ static void add_kernel(struct round *round, const struct fs_asked_file *file, si
     enum { MOST_NAMESAKES = 4096 };
     struct fs_launch_question question = file->launches->answers.items[answer].question;
     const struct fs_registered *own = file->host->of_unit[question.unit];
-    uint64_t hash = hash_of(fs_span_of(question.symbol));
+    uint64_t hash = fs_span_hash(fs_span_of(question.symbol), 0);
     size_t links = round->links.count;
     size_t last = FS_COUNT_UP_TO(ties, hash);
     size_t at = last;

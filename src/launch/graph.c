@@ -4,7 +4,7 @@
 
 enum { MOST_EDGES = 16 << 20, MOST_NODES = 6 << 20, MOST_CHECKED_INSTRUCTIONS = 8 << 20 };
 enum {
-    RECENT_CALLEES = 2048,
+    RECENT_TARGETS = 4096,
     TABLE_REACH = 4096,
     LARGEST_THUNK = 16,
     LONGEST_CALL = 5,
@@ -12,17 +12,23 @@ enum {
     SHORT_JUMP_REACH = 132
 };
 
+/* Where a reference leads. */
+struct resolved {
+    uint64_t target;
+    uint32_t node;
+    uint8_t reference_kind, edge_kind;
+    bool is_doubtful, wants_edge;
+};
+
 struct builder {
     struct fs_graph *graph;
     const struct fs_start_up *start_up;
     struct fs_extent function;
     uint32_t from;
+    bool registers; /* that function has some of the code that registers kernels */
     bool is_too_large;
-    /* Most calls go to a few functions, and these are quicker to look among than all. */
-    struct callee {
-        uint64_t target;
-        uint32_t node;
-    } * callees;
+    /* Most references are to a few addresses, which are quicker to look among than all. */
+    struct resolved *recent;
 };
 
 static void release(void *value) {
@@ -95,17 +101,16 @@ static uint32_t pointed_node(struct builder *builder, uint64_t address) {
     return segment ? fs_node_at(builder->graph, address) : 0;
 }
 
-static bool is_registering(const struct builder *builder, uint64_t site) {
-    size_t count = FS_COUNT_UP_TO(builder->start_up->registering, site);
-    return count && site < builder->start_up->registering.items[count - 1].end;
+static bool has_registering(const struct builder *builder, struct fs_extent extent) {
+    size_t count = FS_COUNT_UP_TO(builder->start_up->registering, extent.end - 1);
+    return count && extent.start < builder->start_up->registering.items[count - 1].end;
 }
 
 /* Only what is short or lies outside the known functions is worth decoding as a thunk. */
-static uint32_t called_node(struct builder *builder, uint64_t target, struct fs_edge *edge) {
+static uint32_t called_node(struct builder *builder, struct fs_reference reference,
+                            bool *is_doubtful) {
+    uint64_t target = reference.target;
     struct fs_graph *graph = builder->graph;
-    struct callee *recent = &builder->callees[fs_mix(target, 0) % RECENT_CALLEES];
-    if (recent->target == target && edge->kind == FS_REFERENCE_CALL)
-        return recent->node;
     uint32_t node = fs_node_at(graph, target);
     bool may_be_thunk = node ? node + 1 >= fs_node_count(graph) ||
                                    fs_segment_at(graph->program, target)->holds_thunks ||
@@ -113,14 +118,10 @@ static uint32_t called_node(struct builder *builder, uint64_t target, struct fs_
                                    fs_node(graph, node + 1)->kind != FS_NODE_FUNCTION
                              : target % 8 == 0;
     uint64_t destination = may_be_thunk ? fs_code_destination(graph->code, target) : target;
-    node = destination == target ? node : pointed_node(builder, destination);
-    if (node)
-        *recent = (struct callee){target, node};
     if (destination != target)
-        return node;
-    uint64_t site = builder->function.start + edge->site;
-    bool is_short = target - site + SHORT_JUMP_REACH < 2 * (uint64_t)SHORT_JUMP_REACH;
-    edge->is_doubtful = !node || (edge->kind == FS_REFERENCE_JUMP && is_short);
+        return pointed_node(builder, destination);
+    bool is_short = target - reference.site + SHORT_JUMP_REACH < 2 * (uint64_t)SHORT_JUMP_REACH;
+    *is_doubtful = !node || (reference.kind == FS_REFERENCE_JUMP && is_short);
     return node ? node : function_holding(builder, target);
 }
 
@@ -133,44 +134,75 @@ static bool is_plain_import(struct fs_graph *graph, uint32_t node) {
                 : !fs_is_cuda_name(fs_import_at(graph->program, fs_node(graph, node)->address));
 }
 
-static void add_reference(struct builder *builder, struct fs_reference reference) {
+static struct resolved resolve(struct builder *builder, struct fs_reference reference) {
     struct fs_graph *graph = builder->graph;
     const struct fs_segment *segment = fs_segment_at(graph->program, reference.target);
-    struct fs_edge edge = {.from = builder->from,
-                           .site = (uint32_t)(reference.site - builder->function.start),
-                           .kind = (uint8_t)reference.kind};
+    struct resolved found = {reference.target, .reference_kind = (uint8_t)reference.kind,
+                             .edge_kind = (uint8_t)reference.kind};
     bool transfers = reference.kind <= FS_REFERENCE_JUMP;
-    uint32_t to = 0;
-    if (!segment || (!transfers && is_registering(builder, reference.site)))
-        return;
+    bool is_taken = reference.kind == FS_REFERENCE_ADDRESS;
+    if (!segment || (transfers && segment->holds_fatbins))
+        return found;
     bool is_bound = segment->binds || (transfers && !segment->writable && !segment->executable);
     uint64_t bound = is_bound ? fs_pointer_at(graph->program, reference.target) : 0;
     if (bound) {
-        to = pointed_node(builder, bound);
-        edge.kind = transfers ? FS_REFERENCE_CALL : FS_REFERENCE_ADDRESS;
+        found.node = pointed_node(builder, bound);
+        found.edge_kind = transfers ? FS_REFERENCE_CALL : FS_REFERENCE_ADDRESS;
     } else if (segment->executable) {
-        bool is_taken = reference.kind == FS_REFERENCE_ADDRESS;
-        to = transfers || is_taken ? called_node(builder, reference.target, &edge) : 0;
-        if (edge.is_doubtful && (to == edge.from || (is_taken && graph->program->absolute)))
-            return;
-    } else if (!transfers || fs_pointer_at(graph->program, reference.target)) {
-        to = data_node(builder, segment, reference.target, reference.kind == FS_REFERENCE_ADDRESS);
-        fs_node(graph, to)->is_read |= reference.kind == FS_REFERENCE_READ;
-        fs_node(graph, to)->is_indexed |= reference.is_indexed;
-        fs_node(graph, to)->is_written |= reference.kind == FS_REFERENCE_WRITE;
+        found.node =
+            transfers || is_taken ? called_node(builder, reference, &found.is_doubtful) : 0;
+        if (found.is_doubtful &&
+            (found.node == builder->from || (is_taken && graph->program->absolute)))
+            found.node = 0;
+    } else if (!transfers || (!is_bound && fs_pointer_at(graph->program, reference.target))) {
+        found.node = data_node(builder, segment, reference.target, is_taken);
+        fs_node(graph, found.node)->is_read |= reference.kind == FS_REFERENCE_READ;
+        fs_node(graph, found.node)->is_indexed |= reference.is_indexed;
+        fs_node(graph, found.node)->is_written |= reference.kind == FS_REFERENCE_WRITE;
     }
-    fs_node(graph, edge.from)->names_kernel |= fs_node(graph, to)->is_kernel;
-    if (to && reference.kind == FS_REFERENCE_CALL && !edge.is_doubtful) {
-        fs_node(graph, to)->calls++;
-        fs_node(graph, to)->final_calls += builder->function.end - reference.site <= LONGEST_CALL;
+    found.wants_edge = !is_plain_import(graph, found.node);
+    return found;
+}
+
+/* Whether a jump is doubtful depends on where it lies, so none is recalled. */
+static struct resolved recall_or_resolve(struct builder *builder, struct fs_reference reference) {
+    struct resolved *recent =
+        &builder->recent[fs_mix(reference.target, reference.kind) % RECENT_TARGETS];
+    if (recent->target == reference.target && recent->reference_kind == reference.kind &&
+        !reference.is_indexed)
+        return *recent;
+    struct resolved found = resolve(builder, reference);
+    if (found.node && !found.is_doubtful && reference.kind != FS_REFERENCE_JUMP)
+        *recent = found;
+    return found;
+}
+
+static void add_reference(struct builder *builder, struct fs_reference reference) {
+    struct fs_graph *graph = builder->graph;
+    if (reference.kind > FS_REFERENCE_JUMP && builder->registers &&
+        has_registering(builder, (struct fs_extent){reference.site, reference.site + 1}))
+        return;
+    struct resolved found = recall_or_resolve(builder, reference);
+    if (!found.node)
+        return;
+    struct fs_node *to = fs_node(graph, found.node);
+    fs_node(graph, builder->from)->names_kernel |= to->is_kernel;
+    if (reference.kind == FS_REFERENCE_CALL && !found.is_doubtful) {
+        to->calls++;
+        to->final_calls += builder->function.end - reference.site <= LONGEST_CALL;
     }
-    if (!is_plain_import(graph, to))
-        add_edge(builder, to, edge);
+    if (found.wants_edge)
+        add_edge(builder, found.node,
+                 (struct fs_edge){.from = builder->from,
+                                  .site = (uint32_t)(reference.site - builder->function.start),
+                                  .kind = found.edge_kind,
+                                  .is_doubtful = found.is_doubtful});
 }
 
 static bool add_function(void *context, struct fs_extent function, fs_references references) {
     struct builder *builder = context;
     builder->function = function;
+    builder->registers = has_registering(builder, function);
     builder->from = add_node(builder, function.start, FS_NODE_FUNCTION);
     FS_EACH(reference, references)
         add_reference(builder, *reference);
@@ -237,7 +269,7 @@ struct fs_graph *fs_graph_build(struct fs_pool *pool, struct fs_code *code,
     FS_AUTO_ARENA struct fs_arena scratch = {0};
     struct builder builder = {.graph = graph,
                               .start_up = start_up,
-                              .callees = FS_NEW(&scratch, struct callee, RECENT_CALLEES)};
+                              .recent = FS_NEW(&scratch, struct resolved, RECENT_TARGETS)};
     static const uint8_t nothing[sizeof(struct fs_node) + sizeof(struct fs_edge)];
     graph->code = code;
     graph->program = program;
@@ -274,7 +306,7 @@ static bool names_other_code(const struct fs_instruction *instruction, struct fs
 
 /* Decoding that begins in the middle of an instruction falls into step within a few more. */
 static bool has_instruction(struct fs_graph *graph, const struct fs_edge *edge) {
-    enum { RUN_UP = 160 };
+    enum { RUN_UP = 96 };
     struct fs_instruction instruction;
     uint64_t site = fs_node(graph, edge->from)->address + edge->site;
     for (uint64_t address = site - FS_MIN(edge->site, RUN_UP); address <= site;

@@ -50,23 +50,6 @@ void *fs_slab_take(struct fs_slab *slab, struct fs_arena *arena, size_t size) {
     return slab->block + BLOCK - slab->left - size;
 }
 
-static uint64_t address_of(const void *item) {
-    uint64_t address;
-    memcpy(&address, item, sizeof address);
-    return address;
-}
-
-size_t fs_count_up_to(const void *items, size_t count, size_t item_size, uint64_t address) {
-    size_t low = 0;
-    while (count) {
-        size_t half = count / 2;
-        int is_below = address_of((const char *)items + (low + half) * item_size) <= address;
-        low = is_below ? low + half + 1 : low;
-        count = is_below ? count - half - 1 : half;
-    }
-    return low;
-}
-
 int fs_order_addresses(const void *a, const void *b) {
-    return FS_ORDER(address_of(a), address_of(b));
+    return FS_ORDER(fs_address_of(a), fs_address_of(b));
 }

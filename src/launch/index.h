@@ -2,9 +2,8 @@
 #ifndef FS_LAUNCH_INDEX_H
 #define FS_LAUNCH_INDEX_H
 
+#include "base/hash.h"
 #include "base/memory.h"
-
-#include <stdint.h>
 
 struct fs_index {
     struct fs_index_slot {
@@ -31,14 +30,22 @@ struct fs_slab {
 /* Zeroed. The size is a multiple of 8, and no more than a few kilobytes. */
 void *fs_slab_take(struct fs_slab *slab, struct fs_arena *arena, size_t size);
 
-static inline uint64_t fs_mix(uint64_t a, uint64_t b) {
-    uint64_t mixed = (a ^ (b << 29 | b >> 35) * 0x9e3779b97f4a7c15U) + 0x632be59bd9b4e019U;
-    mixed = (mixed ^ mixed >> 32) * 0xd6e8feb86659fd93U;
-    return mixed ^ mixed >> 32;
+static inline uint64_t fs_address_of(const void *item) {
+    uint64_t address;
+    memcpy(&address, item, sizeof address);
+    return address;
 }
 
 /* How many items of a sorted array begin with an address that is not above `address`. */
-size_t fs_count_up_to(const void *items, size_t count, size_t item_size, uint64_t address);
+static inline size_t fs_count_up_to(const void *items, size_t count, size_t item_size,
+                                    uint64_t address) {
+    size_t low = 0;
+    for (; count > 1; count -= count / 2)
+        low += fs_address_of((const char *)items + (low + count / 2) * item_size) <= address
+                   ? count / 2
+                   : 0;
+    return low + (count && fs_address_of((const char *)items + low * item_size) <= address);
+}
 #define FS_COUNT_UP_TO(array, address)                                                             \
     fs_count_up_to((array).items, (array).count, sizeof(*(array).items), address)
 

@@ -1,8 +1,7 @@
 #include "launch/known_calls.h"
 
+#include "base/glob.h"
 #include "base/memory.h"
-
-#include <fnmatch.h>
 
 static const struct {
     enum fs_call call;
@@ -17,10 +16,8 @@ enum fs_call fs_call_named(struct fs_span name) {
         return FS_CALL_UNKNOWN;
     memcpy(text, name.data, FS_MIN(name.size, sizeof text - 1));
     for (size_t i = 0; i < FS_COUNT(rows); i++)
-        for (const char *const *pattern = rows[i].patterns; *pattern; pattern++) {
-            size_t plain = strcspn(*pattern, "*?[\\");
-            if (strncmp(*pattern, text, plain) == 0 && fnmatch(*pattern, text, 0) == 0)
+        for (const char *const *pattern = rows[i].patterns; *pattern; pattern++)
+            if (fs_glob_matches(*pattern, text, 0))
                 return rows[i].call;
-        }
     return FS_CALL_UNKNOWN;
 }

@@ -122,8 +122,9 @@ static bool is_closed(struct fs_walk *walk, uint32_t node) {
     bool leads_on = walk->marks[node].goal;
     FS_EACH_CHILD(child, walk, node)
         leads_on |= fs_leads(walk, child->node);
-    if (!leads_on || walk->marks[node].goal || !function->ask_distance ||
-        function->ask_distance > FS_NEAR_QUESTION)
+    bool may_guard =
+        (walk->marks[node].flags & FS_ASKS_ASIDE) || function->ask_distance == ASKS_ITSELF + 1;
+    if (!leads_on || walk->marks[node].goal || !may_guard)
         return false;
     uint64_t family = family_beneath(walk, node);
     if (family && walk->pursuit->is_frugal &&
@@ -144,11 +145,23 @@ static bool is_closed(struct fs_walk *walk, uint32_t node) {
     return is_shut;
 }
 
+/* A function that asks only through the calls that lead on has no guard of its own to try. */
+static void mark_askers(struct fs_walk *walk) {
+    for (uint32_t node = 1; node < fs_node_count(walk->graph); node++) {
+        unsigned distance = fs_node(walk->graph, node)->ask_distance;
+        if (distance && distance < FS_NEAR_QUESTION && !fs_leads(walk, node))
+            FS_EACH_EDGE(edge, walk->graph, node)
+                if (fs_node(walk->graph, edge->from)->ask_distance)
+                    walk->marks[edge->from].flags |= FS_ASKS_ASIDE;
+    }
+}
+
 /*
  * Most tests of the GPU lie just above the launches that they guard. Trying those functions on
  * their own first spares the walk all that lies above them. Gives the leaders that are left.
  */
 fs_nodes fs_close_guards(struct fs_walk *walk, fs_nodes leaders) {
+    mark_askers(walk);
     walk->is_trial = true;
     FS_EACH(node, leaders)
         if (is_closed(walk, *node)) {

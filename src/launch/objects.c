@@ -11,8 +11,6 @@
 #include "launch/unwind.h"
 #include "package/ar.h"
 
-#define FIELD FS_ELF_FIELD
-
 enum { PAGE = 4096, WORD = 8, ALIGNMENT = 16, OUTSIDE_SPACING = 256, LONGEST_NAME = 256 << 10 };
 enum { MOST_IMAGE_BYTES = 256 << 20, MOST_TABLE_BYTES = 512 << 20, MOST_IMPORTS = 1 << 16 };
 enum { MOST_NAME_BYTES = 1 << 30, FIRST_ADDRESS = 1 << 16 };
@@ -85,17 +83,17 @@ static struct fs_span read_table(struct linker *linker, struct fs_arena *arena,
 
 static struct fs_span read_section(struct linker *linker, struct fs_arena *arena,
                                    const struct object *object, struct fs_span header) {
-    return read_table(linker, arena, &object->source, FIELD(header, Elf64_Shdr, sh_offset),
-                      FIELD(header, Elf64_Shdr, sh_size));
+    return read_table(linker, arena, &object->source, FS_ELF_FIELD(header, Elf64_Shdr, sh_offset),
+                      FS_ELF_FIELD(header, Elf64_Shdr, sh_size));
 }
 
 static enum area area_of(struct fs_span header, struct fs_span name) {
-    uint64_t flags = FIELD(header, Elf64_Shdr, sh_flags);
+    uint64_t flags = FS_ELF_FIELD(header, Elf64_Shdr, sh_flags);
     if (!(flags & SHF_ALLOC))
         return NOT_LOADED;
     if (flags & SHF_TLS)
         return THREAD;
-    if (FIELD(header, Elf64_Shdr, sh_type) == SHT_NOBITS)
+    if (FS_ELF_FIELD(header, Elf64_Shdr, sh_type) == SHT_NOBITS)
         return ZEROS;
     if (flags & SHF_EXECINSTR)
         return CODE;
@@ -119,28 +117,28 @@ static void read_sections(struct linker *linker, struct object *object, struct f
     struct fs_span rows = read_table(linker, &scratch, &object->source, table.offset, table.size);
     if (!rows.data)
         return;
-    uint64_t names_number = FIELD(head, Elf64_Ehdr, e_shstrndx);
+    uint64_t names_number = FS_ELF_FIELD(head, Elf64_Ehdr, e_shstrndx);
     if (names_number == SHN_XINDEX)
-        names_number = FIELD(rows, Elf64_Shdr, sh_link);
+        names_number = FS_ELF_FIELD(rows, Elf64_Shdr, sh_link);
     struct fs_span names = read_section(linker, &scratch, object,
                                         fs_span_from(rows, names_number * sizeof(Elf64_Shdr)));
     uint64_t symbol_names = 0;
     for (; rows.size && !linker->failed; rows = fs_span_from(rows, sizeof(Elf64_Shdr))) {
-        struct fs_span name =
-            fs_span_string(fs_span_first(fs_span_from(names, FIELD(rows, Elf64_Shdr, sh_name)),
-                                         LONGEST_SECTION_NAME),
-                           0);
+        struct fs_span name = fs_span_string(
+            fs_span_first(fs_span_from(names, FS_ELF_FIELD(rows, Elf64_Shdr, sh_name)),
+                          LONGEST_SECTION_NAME),
+            0);
         struct section *section = FS_PUSH(&linker->scratch, object->sections);
-        *section = (struct section){.type = FIELD(rows, Elf64_Shdr, sh_type),
-                                    .offset = FIELD(rows, Elf64_Shdr, sh_offset),
-                                    .size = FIELD(rows, Elf64_Shdr, sh_size),
-                                    .info = FIELD(rows, Elf64_Shdr, sh_info),
+        *section = (struct section){.type = FS_ELF_FIELD(rows, Elf64_Shdr, sh_type),
+                                    .offset = FS_ELF_FIELD(rows, Elf64_Shdr, sh_offset),
+                                    .size = FS_ELF_FIELD(rows, Elf64_Shdr, sh_size),
+                                    .info = FS_ELF_FIELD(rows, Elf64_Shdr, sh_info),
                                     .is_unwind_table = fs_span_is(name, ".eh_frame")};
         if (area_of(rows, name))
             place(linker, section, area_of(rows, name));
         if (section->type == SHT_SYMTAB) {
             object->symbols = read_section(linker, &linker->scratch, object, rows);
-            symbol_names = FIELD(rows, Elf64_Shdr, sh_link);
+            symbol_names = FS_ELF_FIELD(rows, Elf64_Shdr, sh_link);
         } else if (section->type == SHT_SYMTAB_SHNDX) {
             object->long_section_numbers = read_section(linker, &linker->scratch, object, rows);
         }
@@ -167,12 +165,13 @@ static void add_object(void *context, const struct fs_ar_member *member) {
     const struct fs_processor *before = linker->program->processor;
     linker->failed |= !fs_program_set_elf_machine(linker->program, head) ||
                       (before && before != linker->program->processor) ||
-                      FIELD(head, Elf64_Ehdr, e_type) != ET_REL;
+                      FS_ELF_FIELD(head, Elf64_Ehdr, e_type) != ET_REL;
     /* A count that does not fit the header is the size of the first section. */
-    if (!FIELD(head, Elf64_Ehdr, e_shnum)) {
+    if (!FS_ELF_FIELD(head, Elf64_Ehdr, e_shnum)) {
         struct fs_span first = read_table(linker, &linker->scratch, &member->source,
                                           tables.sections.offset, sizeof(Elf64_Shdr));
-        tables.sections.size = (uint32_t)FIELD(first, Elf64_Shdr, sh_size) * sizeof(Elf64_Shdr);
+        tables.sections.size =
+            (uint32_t)FS_ELF_FIELD(first, Elf64_Shdr, sh_size) * sizeof(Elf64_Shdr);
     }
     struct object *object = FS_PUSH(&linker->scratch, linker->objects);
     *object = (struct object){.source = member->source, .offset = member->offset};
@@ -245,12 +244,12 @@ static struct fs_span symbol_at(const struct object *object, uint64_t number) {
 static uint64_t own_address(const struct linker *linker, const struct object *object,
                             uint64_t number) {
     struct fs_span symbol = symbol_at(object, number);
-    uint64_t home = FIELD(symbol, Elf64_Sym, st_shndx);
+    uint64_t home = FS_ELF_FIELD(symbol, Elf64_Sym, st_shndx);
     if (home >= SHN_LORESERVE)
         home = home == SHN_XINDEX ? fs_span_u32(object->long_section_numbers, 4 * number) : 0;
     const struct section *section =
         home < object->sections.count ? &object->sections.items[home] : NULL;
-    uint64_t value = FIELD(symbol, Elf64_Sym, st_value);
+    uint64_t value = FS_ELF_FIELD(symbol, Elf64_Sym, st_value);
     return section && section->area && value <= section->size ? address_of(linker, section) + value
                                                               : 0;
 }
@@ -259,7 +258,8 @@ static struct fs_span name_of(struct linker *linker, const struct object *object
                               struct fs_span symbol) {
     struct fs_span names = {linker->image + address_of(linker, object->names), object->names->size};
     struct fs_span name = fs_span_string(
-        fs_span_first(fs_span_from(names, FIELD(symbol, Elf64_Sym, st_name)), LONGEST_NAME), 0);
+        fs_span_first(fs_span_from(names, FS_ELF_FIELD(symbol, Elf64_Sym, st_name)), LONGEST_NAME),
+        0);
     linker->failed |= (linker->name_bytes += name.size) > MOST_NAME_BYTES;
     return name;
 }
@@ -278,11 +278,10 @@ static void define_symbols(struct linker *linker, struct object *object) {
     object->addresses = FS_NEW(&linker->scratch, uint64_t, count + 1);
     for (size_t i = 0; i < count && !linker->failed; i++) {
         struct fs_span record = symbol_at(object, i);
-        uint64_t info = FIELD(record, Elf64_Sym, st_info);
+        uint64_t info = FS_ELF_FIELD(record, Elf64_Sym, st_info);
         struct fs_symbol symbol = {.address = own_address(linker, object, i),
-                                   .size = FIELD(record, Elf64_Sym, st_size),
                                    .name = address_of(linker, object->names) +
-                                           FIELD(record, Elf64_Sym, st_name),
+                                           FS_ELF_FIELD(record, Elf64_Sym, st_name),
                                    .is_function = ELF64_ST_TYPE(info) == STT_FUNC,
                                    .exported = ELF64_ST_BIND(info) != STB_LOCAL,
                                    .weak = ELF64_ST_BIND(info) > STB_GLOBAL};
@@ -360,8 +359,8 @@ static void relocate(struct linker *linker, const struct object *object,
                      const struct section *section, struct fs_span record) {
     enum { X86_CALL = 0xe8, X86_JUMP = 0xe9 };
     struct fs_program *program = linker->program;
-    uint64_t info = FIELD(record, Elf64_Rela, r_info);
-    uint64_t offset = FIELD(record, Elf64_Rela, r_offset);
+    uint64_t info = FS_ELF_FIELD(record, Elf64_Rela, r_info);
+    uint64_t offset = FS_ELF_FIELD(record, Elf64_Rela, r_offset);
     struct fs_relocation_type type = fs_relocation_type(ELF64_R_TYPE(info));
     if (!ELF64_R_TYPE(info))
         return;
@@ -375,7 +374,8 @@ static void relocate(struct linker *linker, const struct object *object,
     /* Assemblers before binutils 2.31 do not mark calls. */
     if (type.number == R_X86_64_PC32 && (bytes[-1] == X86_CALL || bytes[-1] == X86_JUMP))
         type.source = FS_RELOCATE_CALL;
-    uint64_t value = value_for(linker, type.source, target) + FIELD(record, Elf64_Rela, r_addend);
+    uint64_t value =
+        value_for(linker, type.source, target) + FS_ELF_FIELD(record, Elf64_Rela, r_addend);
     program->absolute |= type.source == FS_RELOCATE_SYMBOL && type.form == FS_FORM_32;
     if (type.source == FS_RELOCATE_POINTER && section->type == SHT_INIT_ARRAY)
         *FS_PUSH(program->arena, program->initializers) = value;

@@ -26,7 +26,7 @@ struct fs_segment {
 
 /* Names can be half of a file, so they stay there: a name is the offset of its terminated text. */
 struct fs_symbol {
-    uint64_t address, size, name;
+    uint64_t address, name;
     bool is_function;
     bool exported, weak;
 };

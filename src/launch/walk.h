@@ -49,6 +49,7 @@ enum {
     FS_CLOSED = 1 << 8,  /* it comes to no goal, whatever its arguments */
     FS_SETTLED = 1 << 9, /* some path has come to each goal beneath it */
     FS_WHOLLY_STUDIED = 1 << 10,
+    FS_ASKS_ASIDE = 1 << 11, /* about the GPU, in a call that leads to no goal */
 };
 
 enum fs_escape {

@@ -1,5 +1,6 @@
 #include "loader/folders.h"
 
+#include "base/glob.h"
 #include "base/limits.h"
 #include "base/map.h"
 #include "base/text.h"
@@ -7,7 +8,6 @@
 #include "io/whole.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
 #include <glob.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -124,7 +124,7 @@ static void read_lines(struct configuration *configuration, const char *path, st
 static void include(struct configuration *configuration, const char *pattern) {
     if (configuration->tree) {
         FS_EACH(file, configuration->tree->loader_files)
-            if (fnmatch(pattern, file->path, FNM_PATHNAME | FNM_PERIOD) == 0)
+            if (fs_glob_matches(pattern, file->path, FNM_PATHNAME | FNM_PERIOD))
                 read_lines(configuration, file->path, fs_span_of(file->text));
         return;
     }

@@ -4,30 +4,20 @@
  */
 #include "model/symbols.h"
 
+#include "base/hash.h"
+
 #include <ctype.h>
 #include <sys/auxv.h>
 
 enum { VERSION_BITS = 16, MOST_VERSIONS_OF_A_NAME = 16, NAMESPACE_DEPTH = 2 };
 enum { SPARE_SLOTS = 64, NAMESPACE_MARK = 0 };
 
-static uint64_t mix(uint64_t value) {
-    __extension__ unsigned __int128 product =
-        (unsigned __int128)value * UINT64_C(0x9e3779b97f4a7c15);
-    return (uint64_t)(product >> 64) ^ (uint64_t)product;
-}
-
 /* The seed is the kernel's random number for this process, so a file cannot plan collisions. */
 uint64_t fs_symbol_hash(struct fs_span name) {
-    uint64_t hash = 0;
+    uint64_t seed = 0;
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    memcpy(&hash, (const void *)getauxval(AT_RANDOM), sizeof hash);
-    size_t at = 0;
-    for (uint64_t word; at + sizeof word <= name.size; at += sizeof word) {
-        memcpy(&word, name.data + at, sizeof word);
-        hash = mix(hash ^ word);
-    }
-    hash = mix(hash ^ fs_span_uint(name, at, (unsigned)(name.size - at), false));
-    return mix(hash ^ name.size) | UINT64_C(1) << VERSION_BITS;
+    memcpy(&seed, (const void *)getauxval(AT_RANDOM), sizeof seed);
+    return fs_span_hash(name, fs_mix(seed, name.size)) | UINT64_C(1) << VERSION_BITS;
 }
 
 /* Each name may bring two namespaces, but in real libraries very few are new. */

@@ -1,5 +1,6 @@
 #include "package/archive.h"
 
+#include "base/glob.h"
 #include "base/limits.h"
 #include "package/claim.h"
 #include "package/image_settings.h"
@@ -9,8 +10,6 @@
 #include "package/oci.h"
 #include "package/unpack.h"
 #include "package/wheel.h"
-
-#include <fnmatch.h>
 
 enum { MOST_SETTING_BYTES = 64 << 10 };
 
@@ -112,11 +111,11 @@ static bool keep_metadata(struct fs_archive *archive, struct fs_path *entry, uin
 }
 
 static bool is_description(const struct fs_archive *archive, const char *name) {
-    return archive->description && fnmatch(archive->description, name, FNM_PATHNAME) == 0;
+    return archive->description && fs_glob_matches(archive->description, name, FNM_PATHNAME);
 }
 
 static bool is_payload(const struct fs_archive *archive, const char *name) {
-    return archive->payload && fnmatch(archive->payload, name, FNM_PATHNAME) == 0;
+    return archive->payload && fs_glob_matches(archive->payload, name, FNM_PATHNAME);
 }
 
 static bool may_be_layer(const char *name) {
@@ -129,7 +128,7 @@ static bool may_lead_to_claim(const struct fs_archive *archive, const char *name
     if (is_payload(archive, name))
         return strstr(name, "torch");
     return fs_claim_may_be_in(name) || !strchr(basename(name), '.') ||
-           fnmatch("*.@(whl|conda|zip|tar|tar.*|tgz)", name, FNM_EXTMATCH) == 0;
+           fs_glob_matches("*.@(whl|conda|zip|tar|tar.*|tgz)", name, FNM_EXTMATCH);
 }
 
 bool fs_archive_skips(const struct fs_archive *archive, const char *name) {

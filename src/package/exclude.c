@@ -1,8 +1,7 @@
 #include "package/exclude.h"
 
 #include "base/buffer.h"
-
-#include <fnmatch.h>
+#include "base/glob.h"
 
 static const char *without_dot(const char *path) {
     while (path[0] == '.' && path[1] == '/')
@@ -11,11 +10,11 @@ static const char *without_dot(const char *path) {
 }
 
 static bool matches(const char *glob, const char *path, const char *inner) {
-    if (fnmatch(glob, without_dot(path), FNM_LEADING_DIR) == 0)
+    if (fs_glob_matches(glob, without_dot(path), FNM_LEADING_DIR))
         return true;
     /* A leading star has already tried every later start. */
     for (const char *start = inner; glob[0] != '*' && *start; start += *start != '\0') {
-        if (fnmatch(glob, start, FNM_LEADING_DIR) == 0)
+        if (fs_glob_matches(glob, start, FNM_LEADING_DIR))
             return true;
         start += strcspn(start, "/!");
     }

@@ -1,10 +1,10 @@
 #include "package/installed.h"
 
+#include "base/glob.h"
 #include "base/path.h"
 #include "io/whole.h"
 
 #include <dirent.h>
-#include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -46,7 +46,7 @@ static void add_lists_in(struct fs_installed *installed, const char *folder, con
     if (!entries)
         return;
     for (const struct dirent *entry; (entry = readdir(entries));)
-        if (fnmatch(pattern, entry->d_name, 0) == 0)
+        if (fs_glob_matches(pattern, entry->d_name, 0))
             fs_installed_add_list(installed,
                                   fs_format(&scratch, "%s/%s%s", folder, entry->d_name, ending));
     closedir(entries);
@@ -67,7 +67,7 @@ static void search_above(struct fs_installed *installed, const char *file, struc
     bool holds_python = false;
     for (char *slash; (slash = strrchr(folder, '/'));) {
         *slash = '\0';
-        if ((holds_python || fnmatch("*-packages", folder, 0) == 0) &&
+        if ((holds_python || fs_glob_matches("*-packages", folder, 0)) &&
             is_new(installed, fs_format(&scratch, "%s/*.dist-info", folder)))
             add_lists_in(installed, folder, "*.dist-info", "/RECORD");
         if (!fs_map_add(folders, fs_span_of(folder)))
@@ -88,7 +88,7 @@ static void search_above(struct fs_installed *installed, const char *file, struc
 static void search_system(struct fs_installed *installed, const char *file) {
     static const char lists[] = "/var/lib/dpkg/info";
     struct stat status;
-    if (fnmatch("/@(usr|opt|lib*|bin|sbin)/*", file, FNM_EXTMATCH) == 0 &&
+    if (fs_glob_matches("/@(usr|opt|lib*|bin|sbin)/*", file, FNM_EXTMATCH) &&
         stat(file, &status) == 0 && !status.st_mtim.tv_nsec && is_new(installed, lists))
         add_lists_in(installed, lists, "*.list", "");
 }

@@ -7,12 +7,12 @@
  */
 #include "package/manifest.h"
 
+#include "base/glob.h"
 #include "base/limits.h"
 #include "base/map.h"
 #include "base/take.h"
 #include "package/json.h"
 
-#include <fnmatch.h>
 #include <strings.h>
 
 #define HEX_DIGITS "0123456789abcdef"
@@ -172,7 +172,7 @@ static void add_manifest(struct reading *reading, struct fs_manifest manifest,
 /* The specification has readers pass over media types that they do not know. */
 static bool has_type(const json_t *descriptor, const char *pattern) {
     const char *type = text_of(descriptor, "mediaType");
-    return !*type || fnmatch(pattern, type, FNM_EXTMATCH) == 0;
+    return !*type || fs_glob_matches(pattern, type, FNM_EXTMATCH);
 }
 
 static bool is_layer(const json_t *descriptor) {

@@ -5,13 +5,13 @@
  */
 #include "package/metadata.h"
 
+#include "base/glob.h"
 #include "base/search.h"
 #include "base/take.h"
 #include "package/claim.h"
 #include "package/json.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
 
 static const struct {
     const char *folder, *name; /* the end of the folder's path, and a pattern */
@@ -36,7 +36,7 @@ enum fs_metadata_kind fs_metadata_kind_of(const char *path) {
     struct fs_span folder = fs_span_first(fs_span_of(path), (size_t)(name - path) - (name > path));
     for (size_t i = 0; i < FS_COUNT(kinds); i++)
         if ((ends_with(folder, kinds[i].folder) || fs_span_is(folder, kinds[i].folder + 1)) &&
-            fnmatch(kinds[i].name, name, FNM_EXTMATCH) == 0)
+            fs_glob_matches(kinds[i].name, name, FNM_EXTMATCH))
             return kinds[i].kind;
     return FS_METADATA_NONE;
 }

@@ -1,11 +1,10 @@
 #include "package/package.h"
 
+#include "base/glob.h"
 #include "base/limits.h"
 #include "package/appended.h"
 #include "package/archive.h"
 #include "package/unpack.h"
-
-#include <fnmatch.h>
 
 /* Each unfinished member of a stream holds a temporary file or a buffer. */
 enum { MOST_UNFINISHED = 8 };
@@ -158,9 +157,9 @@ static void recognise_conda(struct fs_archive *archive, fs_zip_members members) 
     static const char payload[] = "pkg-*.tar.zst", description[] = "info-*.tar.zst";
     size_t payloads = 0;
     FS_EACH(member, members) {
-        if (fnmatch(payload, member->name, FNM_PATHNAME) == 0)
+        if (fs_glob_matches(payload, member->name, FNM_PATHNAME))
             payloads++;
-        else if (fnmatch(description, member->name, FNM_PATHNAME) != 0 &&
+        else if (!fs_glob_matches(description, member->name, FNM_PATHNAME) &&
                  strcmp(member->name, "metadata.json") != 0)
             return;
     }

@@ -1,9 +1,8 @@
 #include "package/packaged.h"
 
+#include "base/glob.h"
 #include "base/path.h"
 #include "package/owners.h"
-
-#include <fnmatch.h>
 
 /* One archive or image, and what its names say. */
 struct contents {
@@ -36,7 +35,7 @@ static struct fs_place *note_file(void *context, const char *name, struct fs_pla
             .shown_path = fs_format(scratch, "%s!%s", contents->node->contents->path, name)};
         *FS_PUSH(scratch, contents->search.lists) = list;
     }
-    if (fnmatch("/*.dist-info/*", path, FNM_PATHNAME) == 0) {
+    if (fs_glob_matches("/*.dist-info/*", path, FNM_PATHNAME)) {
         const char *folder = fs_path_folder(scratch, path);
         contents->has_more_dist_infos |=
             contents->dist_info && strcmp(contents->dist_info, folder) != 0;
@@ -65,7 +64,7 @@ static struct fs_span described_in(const struct fs_node *node, const char *path)
 static void describe_archive(struct contents *contents, struct fs_package *package) {
     const struct fs_node *node = contents->node;
     struct fs_arena *arena = contents->search.arena;
-    bool is_named_wheel = fnmatch("?*.whl", fs_path_end(package->path, 1), FNM_CASEFOLD) == 0;
+    bool is_named_wheel = fs_glob_matches("?*.whl", fs_path_end(package->path, 1), FNM_CASEFOLD);
     package->kind = FS_PACKAGE_CONDA;
     fs_metadata_read_conda(arena, described_in(node, "/info/index.json"), package);
     if (package->name && *package->version)

@@ -1,12 +1,12 @@
 #include "package/stand_in.h"
 
+#include "base/glob.h"
 #include "base/path.h"
 #include "base/take.h"
 #include "package/kind.h"
 #include "package/manifest.h"
 
 #include <ctype.h>
-#include <fnmatch.h>
 
 #define LIBRARIES "so|so.+([0-9.])|dll|pyd|cubin|fatbin"
 #define PACKAGES "whl|conda|tgz|txz|tar.@(gz|bz2|xz|zst|lz4|lzma|lz|z)|deb|rpm|sif"
@@ -14,7 +14,7 @@
 #define OTHER_CODE "a|o|exe|lib|obj|ptx|tar|zip|jar|jmod|pex|7z|iso|sqsh|squashfs|run|gz|bz2|xz|zst"
 
 static bool is_named(const char *name, const char *pattern) {
-    return fnmatch(pattern, name, FNM_EXTMATCH | FNM_CASEFOLD) == 0;
+    return fs_glob_matches(pattern, name, FNM_EXTMATCH | FNM_CASEFOLD);
 }
 
 /* The container toolkit mounts the driver's files over empty ones, and `docker commit` keeps those.

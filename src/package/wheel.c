@@ -1,9 +1,9 @@
 #include "package/wheel.h"
 
-#include <fnmatch.h>
+#include "base/glob.h"
 
 bool fs_wheel_is_metadata(const char *name) {
-    return fnmatch("*.dist-info/WHEEL", name, FNM_PATHNAME) == 0;
+    return fs_glob_matches("*.dist-info/WHEEL", name, FNM_PATHNAME);
 }
 
 /* manylinux_2_28_x86_64, win_amd64, win32. */
@@ -28,7 +28,7 @@ static void add_platforms(char *tags, enum fs_machine *machine) {
 enum fs_machine fs_wheel_machine(const char *path, struct fs_span metadata) {
     FS_AUTO_ARENA struct fs_arena scratch = {0};
     enum fs_machine machine = FS_MACHINE_NONE;
-    if (fnmatch("*-*-*-*-*.whl", basename(path), 0) == 0)
+    if (fs_glob_matches("*-*-*-*-*.whl", basename(path), 0))
         add_platforms(fs_copy(&scratch, basename(path)), &machine);
     char *rest = machine ? NULL : fs_copy_n(&scratch, metadata.data, metadata.size);
     for (char *line; (line = strsep(&rest, "\n"));)

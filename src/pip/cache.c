@@ -1,9 +1,10 @@
 #include "pip/cache.h"
 
+#include "base/glob.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <ftw.h>
 #include <limits.h>
 #include <stdio.h>
@@ -24,7 +25,7 @@ fs_strings fs_folder_names(struct fs_arena *arena, const char *folder, const cha
     fs_strings names = {0};
     int count = scandir(folder, &entries, NULL, alphasort);
     for (int i = 0; i < count; i++) {
-        if (fnmatch(pattern, entries[i]->d_name, FNM_PERIOD) == 0)
+        if (fs_glob_matches(pattern, entries[i]->d_name, FNM_PERIOD))
             *FS_PUSH(arena, names) = fs_copy(arena, entries[i]->d_name);
         free(entries[i]);
     }
