@@ -7,7 +7,7 @@ static const struct fs_steps program_budget = {.all = 8000000, .entry = 4000000,
 static const struct fs_steps library_budget = {
     .all = 8000000, .entry = 600000, .trial = 200000, .study = 600000};
 static const struct fs_steps frugal_budget = {
-    .all = 900000, .entry = 50000, .trial = 10000, .study = 90000};
+    .all = 600000, .entry = 50000, .trial = 10000, .study = 90000};
 
 /* Whether what happens now goes unrecorded. A trial ends as soon as it comes near a goal. */
 bool fs_is_off_record(struct fs_walk *walk) {

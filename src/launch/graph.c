@@ -172,7 +172,7 @@ static struct resolved recall_or_resolve(struct builder *builder, struct fs_refe
         !reference.is_indexed)
         return *recent;
     struct resolved found = resolve(builder, reference);
-    if (found.node && !found.is_doubtful && reference.kind != FS_REFERENCE_JUMP)
+    if (!found.is_doubtful && reference.kind != FS_REFERENCE_JUMP)
         *recent = found;
     return found;
 }
