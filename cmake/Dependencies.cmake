@@ -24,24 +24,23 @@ macro(link_dependency name)
   list(APPEND fatscan_libraries dependency::${name})
 endmacro()
 
-# Source lines are seldom needed, and the shared library would load at every start.
+# Loading shared libraries would take longer than checking a small file, so most are linked
+# statically. Zydis and ISA-L come without archives.
 link_dependency(dw libdw-dev elfutils/libdw.h libdw.a)
 link_dependency(elf libelf-dev gelf.h)
 link_dependency(Zydis libzydis-dev Zydis/Zydis.h)
-link_dependency(csv libcsv-dev csv.h)
-link_dependency(jansson libjansson-dev jansson.h)
+link_dependency(csv libcsv-dev csv.h libcsv.a)
+link_dependency(jansson libjansson-dev jansson.h libjansson.a)
 link_dependency(yaml libyaml-dev yaml.h libyaml.a)
 link_dependency(iberty libiberty-dev libiberty/demangle.h)
-# The shared libarchive loads libxml2, ICU and more, which takes longer than checking a small file.
 link_dependency(archive libarchive-dev archive.h libarchive.a)
 link_dependency(squashfs libsquashfs-dev sqfs/super.h libsquashfs.a)
-# For SHA-256 alone. The shared library takes longer to load than checking a small file does.
 link_dependency(crypto libssl-dev openssl/sha.h libcrypto.a)
 link_dependency(isal libisal-dev isa-l/igzip_lib.h)
 link_dependency(lzma liblzma-dev lzma.h liblzma.a)
 link_dependency(bz2 libbz2-dev bzlib.h libbz2.a)
-link_dependency(lz4 liblz4-dev lz4.h)
-link_dependency(zstd libzstd-dev zstd.h)
+link_dependency(lz4 liblz4-dev lz4.h liblz4.a)
+link_dependency(zstd libzstd-dev zstd.h libzstd.a)
 link_dependency(z zlib1g-dev zlib.h)
 
 if(BUILD_TESTING)
