@@ -97,6 +97,14 @@ Test(assumptions, single_gpu_build) {
     EXPECT("partial", "a", "80 90, c90a", "-t 9.0@520");
 }
 
+Test(assumptions, units_for_other_gpus_are_no_second_cause_beside_an_old_driver) {
+    write_units("a", "c80, 100a");
+    struct ran ran = shell(CHECK_JSON "a -t 8.0@450");
+    assert_finding(ran, "ptx-too-new", "error");
+    assert_no_finding(ran, "no-kernel-image");
+    assert_at(ran, "targets.0.verdict", "fails");
+}
+
 Test(assumptions, named_for_other_gpus) {
     EXPECT("native", "a", "80 90, 90:gemm_sm90", "-t 8.0");
     EXPECT("native", "a", "80 90, 90:hopper_gemm", "-t 8.0");

@@ -76,6 +76,21 @@ Test(device_code, tile_ir_is_listed_and_extracted_from_a_fatbin_a_folder_and_dat
     assert_contains(ran.out, "and 1 Tile IR file to");
 }
 
+Test(device_code, the_magic_of_tile_ir_in_a_programs_code_is_passed_over) {
+    enum { SIZE = 4 << 20, SPACING = 64 };
+    /* What follows the magic claims a section of 1 MiB, as x86 code may by chance. */
+    const struct fs_span starts[] = {FS_LITERAL("\177TileIR\0H\1\0\0\1\200\200\100"),
+                                     FS_LITERAL("\177TileIR\0\15\1\0\0\70\200\200\100"),
+                                     FS_LITERAL("\177TileIR\0\15\1\0\0\1\0\1\200\200\100")};
+    for (size_t i = 0; i < FS_COUNT(starts); i++) {
+        uint8_t *data = FS_NEW(&test_arena, uint8_t, SIZE);
+        for (size_t at = 0; at < SIZE / 8; at += SPACING)
+            memcpy(data + at, starts[i].data, starts[i].size);
+        WRITE_HOST("lib.so", GOOD, .data = {data, SIZE});
+        assert_status(shell("fatscan lib.so -t H100"), 0);
+    }
+}
+
 static void add_kernel(void *context, struct fs_span symbol, const struct fs_body *body) {
     fs_buffer_printf(context, "%.*s:%u ", FS_SPAN_TEXT(symbol), body->size);
 }

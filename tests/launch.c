@@ -193,6 +193,14 @@ Test(launch, a_failed_probe_avoids_a_kernel_only_where_another_is_launched) {
                  FS_REACH_REACHED);
 }
 
+Test(launch, what_follows_a_call_that_may_not_return_is_not_surely_reached) {
+    build_other();
+    build(PIECE "-DGIVING_UP -o app");
+    const struct fs_file *app = scan("app", "app", &both, false);
+    cr_assert_eq(route(app, "special", 90)->reach, FS_REACH_UNDECIDED);
+    cr_assert_eq(route(app, "special", 100)->reach, FS_REACH_REACHED);
+}
+
 Test(launch, code_that_outlasts_the_budget_is_undecided) {
     build_other();
     build(PIECE "-DENDLESS -o app");

@@ -69,6 +69,18 @@ Test(reports, a_verdict_counts_the_kernels_and_names_the_files_that_rest_on_assu
     assert_at(shell(CHECK_JSON "%s -t 7.5", wheel), "targets.0.assumed.0.kernel_count", "2");
 }
 
+Test(reports, among_packages_each_broad_cause_is_told_once) {
+    install_units("a", "c80");
+    install("b", (struct host_plan){.data = fatbins_of("80 90"),
+                                    .data_section = ".nv_fatbin",
+                                    .needed = "libcudart.so.13"});
+    struct ran ran = shell("fatscan env -t 7.0,8.0 --driver 450");
+    cr_expect_eq(count_of(ran.out, "error["), 2, "%s", ran.out);
+    assert_contains(ran.out, "error[no-kernel-image]");
+    assert_contains(ran.out, "1 more error (1 ptx-too-new)");
+    assert_contains(shell("fatscan env -t 7.0,8.0 --driver 450 -v").out, "error[ptx-too-new]");
+}
+
 Test(reports, an_error_shows_its_path_and_the_test_that_let_it_through) {
     build_with_host("app", "-O0", "80 120, 100a:fused",
                     "void gemm(void) { if (major() >= 9) LAUNCH(1); }"

@@ -50,7 +50,7 @@ static inline struct fs_span fs_span_first(struct fs_span whole, uint64_t size) 
 static inline uint64_t fs_span_uint(struct fs_span span, uint64_t offset, unsigned width,
                                     bool big_endian) {
     uint64_t value = 0;
-    if (!width || width > sizeof value || !fs_fits(offset, width, span.size))
+    if (!width || width > sizeof value || !span.data || !fs_fits(offset, width, span.size))
         return 0;
     memcpy(&value, span.data + offset, width);
     return big_endian ? be64toh(value) >> (64 - 8 * width) : le64toh(value);

@@ -16,6 +16,7 @@ struct weighing {
     const struct fs_exemption **set_aside; /* by unit: the assumption that it is never loaded */
     bool has_real_kernel; /* of the file's own, where it has any beside NVIDIA's libraries */
     bool anything_runs;
+    bool awaits_newer_driver; /* some unit would load there */
 };
 
 /* Gaps that the same statement tells of. */
@@ -59,6 +60,7 @@ static struct weighing weighing_of(struct fs_arena *arena, const struct fs_profi
             (wants_own && profile->units[unit->index].is_linked_in))
             continue;
         weighing.has_real_kernel |= fs_load_gives_kernels(load);
+        weighing.awaits_newer_driver |= fs_load_is(load, FS_FATE_NEEDS_DRIVER);
         weighing.anything_runs |= gives_variables(load) || fs_load_is(load, FS_FATE_IS_UNKNOWN);
     }
     weighing.anything_runs |= weighing.has_real_kernel;
@@ -188,10 +190,15 @@ static bool is_never_launched(const struct fs_route *route) {
     return route && route->reach != FS_REACH_REACHED;
 }
 
-/* Neither evidence nor an assumption helps a file whose real code is all gaps. */
+/*
+ * Neither evidence nor an assumption helps a file whose real code is all gaps. If an old driver is
+ * the cause, though, the units for other GPUs are no second one.
+ */
 static bool is_open_to_excuse(const struct weighing *weighing, const struct fs_gap *gap) {
-    return weighing->has_real_kernel && !weighing->view.profile->is_strict &&
-           gap->gets != FS_GETS_UNKNOWN;
+    bool is_beside_the_cause =
+        weighing->awaits_newer_driver && fs_load_is(gap->load, FS_FATE_LACKS_CODE);
+    return (weighing->has_real_kernel || is_beside_the_cause) &&
+           !weighing->view.profile->is_strict && gap->gets != FS_GETS_UNKNOWN;
 }
 
 static void weigh_gap(const struct fs_case *on, struct weighing *weighing, const struct fs_gap *gap,

@@ -104,15 +104,15 @@ void fs_cache_note_store(struct fs_walk *walk, const struct fs_state *state,
     bool is_variable = fs_is_number(address) || address.base == FS_BASE_THREAD;
     if (is_variable)
         *fs_index_slot(&walk->cache.written, address.number) = 1;
-    if (value.marks & (FS_FROM_GPU | FS_DOUBTFUL))
+    bool is_table_of_new_object = !is_variable && (address.marks & FS_FRESH) && size == WORD &&
+                                  fs_is_number(value) &&
+                                  fs_segment_at(walk->graph->program, value.number);
+    if ((value.marks & (FS_FROM_GPU | FS_DOUBTFUL)) || is_table_of_new_object)
         keep(walk, address, size, value);
     else if (is_variable && (value.marks & FS_FRESH))
         keep(walk, address, size, fs_marked(value, FS_MAY_BE_NULL));
     else if (is_variable && fs_is_number(value) && size <= WORD && state->tested)
         note_constant(walk, address, size, value);
-    else if ((address.marks & FS_FRESH) && size == WORD && fs_is_number(value) &&
-             fs_segment_at(walk->graph->program, value.number))
-        keep(walk, address, size, value);
     if (!is_variable && fs_is_number(value) && (value.marks & FS_FROM_GPU) && size <= WORD) {
         uint32_t *field = fs_index_slot(&walk->cache.fields, field_key(address, size));
         uint32_t own = (uint32_t)value.number + 1;

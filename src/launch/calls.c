@@ -142,6 +142,19 @@ static void blur_memory(struct fs_walk *walk, struct fs_state *state, unsigned m
     }
 }
 
+/*
+ * Some function ends with a call to this one, so it does not always return. If other ways lead to
+ * what follows this call, that code may have nothing to do with it.
+ */
+static bool may_not_return(struct fs_walk *walk, const struct fs_node *callee) {
+    const struct fs_point *next = callee->final_calls && walk->frame->after_call
+                                      ? fs_point_at(&walk->flow, walk->frame->after_call)
+                                      : NULL;
+    while (next && !next->count && !next->is_join)
+        next = next->next;
+    return next && next->is_join;
+}
+
 void fs_call_unfollowed(struct fs_walk *walk, struct fs_state *state, uint32_t node, unsigned marks,
                         struct fs_exits *exits) {
     const struct fs_node *callee = fs_node(walk->graph, node);
@@ -161,10 +174,13 @@ void fs_call_unfollowed(struct fs_walk *walk, struct fs_state *state, uint32_t n
     walk->is_blind |= !import;
     walk->unfollowed_calls += !import || import[0] == '_';
     blur_memory(walk, state, marks);
-    if (fs_node_never_returns(walk->graph, node))
+    if (fs_node_never_returns(walk->graph, node)) {
         fs_add_exit(walk, exits->thrown, state);
-    else
-        return_with(walk, state, fs_unknown(walk->interpreter.name, marks), exits);
+        return;
+    }
+    if (may_not_return(walk, callee))
+        state->worlds = 0;
+    return_with(walk, state, fs_unknown(walk->interpreter.name, marks), exits);
 }
 
 /* A result that follows a test of the GPU says something about the GPU. */

@@ -306,7 +306,7 @@ static bool names_other_code(const struct fs_instruction *instruction, struct fs
 
 /* Decoding that begins in the middle of an instruction falls into step within a few more. */
 static bool has_instruction(struct fs_graph *graph, const struct fs_edge *edge) {
-    enum { RUN_UP = 96 };
+    enum { RUN_UP = 96, LONGEST_OPCODE = 3 };
     struct fs_instruction instruction;
     uint64_t site = fs_node(graph, edge->from)->address + edge->site;
     for (uint64_t address = site - FS_MIN(edge->site, RUN_UP); address <= site;
@@ -316,7 +316,7 @@ static bool has_instruction(struct fs_graph *graph, const struct fs_edge *edge) 
         else if (address + instruction.length <= site)
             address += instruction.length;
         else
-            return (edge->kind == FS_REFERENCE_ADDRESS || site - address <= 1) &&
+            return site - address <= (edge->kind == FS_REFERENCE_ADDRESS ? LONGEST_OPCODE : 1) &&
                    names_other_code(&instruction, fs_function_at(graph->program, site));
     }
     return true;

@@ -82,8 +82,8 @@ bool fs_edge_is_real(struct fs_graph *graph, struct fs_edge *edge);
 /* Its symbol, until the next read of code; empty if it has none. */
 struct fs_span fs_node_name(struct fs_graph *graph, uint32_t node);
 
-enum fs_call fs_node_call(struct fs_graph *graph, uint32_t node);
-bool fs_node_never_returns(struct fs_graph *graph, uint32_t node);
+enum fs_call fs_node_call(struct fs_graph *graph, uint32_t number);
+bool fs_node_never_returns(struct fs_graph *graph, uint32_t number);
 
 /* Whether nvcc made the function to pass a launch's arguments to the runtime. */
 bool fs_node_is_stub_of(struct fs_graph *graph, uint32_t node, uint32_t kernel);

@@ -131,6 +131,11 @@ static int order_cells(const struct fs_cell *a, const struct fs_cell *b) {
     return a->offset != b->offset ? FS_ORDER(a->offset, b->offset) : FS_ORDER(a->size, b->size);
 }
 
+static struct fs_cell *append_cell(const struct join *join, struct fs_state *joined) {
+    fs_cells_reserve(join->interpreter, joined, joined->cell_count + 1);
+    return &joined->cells[joined->cell_count++];
+}
+
 /* A wide cell that hides cells of the other state keeps only what lies before them. */
 static void add_cell(struct join *join, struct fs_state *joined, struct fs_cell cell,
                      const struct fs_cell *next_of_other, bool is_first) {
@@ -141,7 +146,7 @@ static void add_cell(struct join *join, struct fs_state *joined, struct fs_cell 
         next_of_other->offset > cell.offset && next_of_other->offset < cell.offset + cell.size)
         cell.size = (uint32_t)(next_of_other->offset - cell.offset);
     if (join_cell(join, &cell, is_first))
-        joined->cells[joined->cell_count++] = cell;
+        *append_cell(join, joined) = cell;
 }
 
 static void join_cells(struct join *join, struct fs_state *into) {
@@ -157,9 +162,8 @@ static void join_cells(struct join *join, struct fs_state *into) {
         const struct fs_cell *a = i < into->cell_count ? &into->cells[i] : NULL;
         const struct fs_cell *b = k < other->cell_count ? &other->cells[k] : NULL;
         int order = a && b ? order_cells(a, b) : a ? -1 : 1;
-        fs_cells_reserve(join->interpreter, &joined, joined.cell_count + 1);
         if (a && b && !memcmp(a, b, sizeof *a))
-            joined.cells[joined.cell_count++] = *a;
+            *append_cell(join, &joined) = *a;
         else if (a && order <= 0)
             add_cell(join, &joined, *a, b, true);
         else if (b)

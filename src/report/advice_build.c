@@ -55,10 +55,10 @@ static arch_list mended_list(const struct fs_telling *telling) {
                                      share->kind == FS_IMAGE_PTX},
                      &list);
     FS_EACH(index, telling->finding->targets)
-        add_arch(
-            telling, toolkit,
-            sass_for(&request->targets.items[*index], real_body ? real_body->entry.arch.suffix : 0),
-            &list);
+        add_arch(telling, toolkit,
+                 sass_for(&request->targets.items[*index],
+                          (char)(real_body ? real_body->entry.arch.suffix : 0)),
+                 &list);
     FS_EACH(target, request->targets)
         if (!request->survey && !has_sass_for(list, target))
             add_arch(telling, toolkit, sass_for(target, 0), &list);

@@ -38,13 +38,18 @@ static const char *except_phrase(const struct fs_overview *overview,
         *FS_PUSH(arena, excluded) = fs_path_end(*path, 1);
     if (exceptions->functions.count)
         *FS_PUSH(arena, parts) = fs_counted(arena, exceptions->functions.count, "function");
-    if (exceptions->optional.count > 1)
+    /* The lines below the verdict name these, which would make it too long. */
+    bool is_brief = exceptions->optional.count + exceptions->unchecked.count > 1;
+    if (is_brief && exceptions->optional.count)
         *FS_PUSH(arena, parts) = fs_counted(arena, exceptions->optional.count, "optional file");
     else
         add_files(arena, &parts, "optional", exceptions->optional);
     add_files(arena, &parts, "excluded", excluded);
     add_files(arena, &parts, "findings ignored", exceptions->ignored);
-    add_files(arena, &parts, "not checked", exceptions->unchecked);
+    if (is_brief && exceptions->unchecked.count)
+        *FS_PUSH(arena, parts) = fs_counted(arena, exceptions->unchecked.count, "unchecked file");
+    else
+        add_files(arena, &parts, "not checked", exceptions->unchecked);
     return parts.count ? fs_format(arena, "except %s", fs_enumerate(arena, parts, SIZE_MAX)) : NULL;
 }
 

@@ -4,6 +4,7 @@
 #include "report/details.h"
 #include "report/ignores.h"
 #include "report/phrases.h"
+#include "report/words.h"
 
 enum { INDENT = 2, KERNEL_MARGIN = 12, HEADING_MARGIN = 4 };
 
@@ -69,16 +70,53 @@ static const char *left_out_phrase(struct fs_arena *arena, enum fs_severity seve
                  : NULL;
 }
 
-/*
- * The first of each rule is shown, so that many of one cause cannot hide another. Among many
- * packages, though, what does not gate waits for -v: notes always, and warnings behind errors.
- */
+/* Several rules tell of a driver that is too old, and several of code that a build lacks. */
+enum { OLD_DRIVER = 1, LACKING_CODE = 2 };
+
+static unsigned broad_cause(const struct fs_statement *says) {
+    if (says->demand.cuda || says->demand.ptx || says->demand.runtime || says->demand.zstd)
+        return OLD_DRIVER;
+    return says->rule == FS_RULE_NO_KERNEL_IMAGE || says->rule == FS_RULE_DEVICE_LINK_FAILS ||
+                   says->rule == FS_RULE_KERNEL_MISSING || says->rule == FS_RULE_STUB_KERNEL
+               ? LACKING_CODE
+               : 0;
+}
+
+/* `told` has the broad causes that are shown for each target. */
+static void note_told(const struct fs_finding *sum, unsigned *told) {
+    FS_EACH(target, sum->targets)
+        told[*target] |= broad_cause(sum->says);
+}
+
+static bool is_told(const struct fs_finding *sum, const unsigned *told) {
+    FS_EACH(target, sum->targets)
+        if (!(told[*target] & broad_cause(sum->says)))
+            return false;
+    return sum->targets.count;
+}
+
+/* Among many packages, what would only lengthen the report waits for -v. */
+static bool can_wait(const struct fs_overview *overview, const struct fs_finding *sum,
+                     const unsigned *told) {
+    if (!overview->by_package)
+        return false;
+    if (sum->gates)
+        return is_told(sum, told);
+    return sum->severity == FS_SEVERITY_NOTE ||
+           (sum->severity == FS_SEVERITY_WARNING &&
+            (overview->report->outcome == FS_OUTCOME_FAIL ||
+             (sum->assumed && !fs_is_risky_to_set_aside(overview->report, sum))));
+}
+
+/* The first of each rule is shown, so that many of one cause cannot hide another. */
 static const char *print_severity(struct fs_page *page, const struct fs_overview *overview,
                                   fs_groups groups, enum fs_severity severity) {
-    bool can_wait =
-        overview->by_package &&
-        (severity == FS_SEVERITY_NOTE ||
-         (severity == FS_SEVERITY_WARNING && overview->report->outcome == FS_OUTCOME_FAIL));
+    unsigned *told = FS_NEW(page->arena, unsigned, overview->report->targets.count);
+    FS_EACH(group, groups)
+        if (group->decides) {
+            struct fs_finding sum = fs_group_sum(overview, group);
+            note_told(&sum, told);
+        }
     size_t left_out[FS_RULE_COUNT] = {0};
     bool seen[FS_RULE_COUNT] = {0};
     size_t shown = 0;
@@ -87,7 +125,8 @@ static const char *print_severity(struct fs_page *page, const struct fs_overview
         const struct fs_finding *finding = group->findings.items[0];
         if (finding->severity != severity)
             continue;
-        bool is_surplus = (can_wait && !finding->gates) ||
+        struct fs_finding sum = fs_group_sum(overview, group);
+        bool is_surplus = can_wait(overview, &sum, told) ||
                           (seen[finding->says->rule] && shown >= few_groups[severity]);
         if (is_surplus && !page->verbose && !group->decides) {
             left_out[finding->says->rule] += group->findings.count;
@@ -99,6 +138,7 @@ static const char *print_severity(struct fs_page *page, const struct fs_overview
         last_in_full = in_full;
         seen[finding->says->rule] = true;
         shown++;
+        note_told(&sum, told);
     }
     return left_out_phrase(page->arena, severity, left_out, shown);
 }

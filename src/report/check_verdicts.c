@@ -3,7 +3,7 @@
 #include "report/check.h"
 #include "report/phrases.h"
 
-enum { FEW_FILES = 20, FEW_PACKAGES = 10, FEW_PICKS = 4, FEW_CAUSES = 2, INDENT = 2 };
+enum { FEW_FILES = 20, FEW_PACKAGES = 8, FEW_PICKS = 4, FEW_CAUSES = 2, INDENT = 2 };
 enum { WORD_CELL_WIDTH = 12, MARK_CELL_WIDTH = 6, LEAST_PATH_WIDTH = 36 };
 
 /* Neighbouring targets that are shown as one. */
@@ -189,7 +189,9 @@ static void print_targets(const struct view *view) {
         } else {
             add_code_cells(view, &grid, run->first);
             FS_GRID_ROW(&grid, oldest ? oldest->name : NULL,
-                        target->jit_bytes ? fs_size_text(page->arena, target->jit_bytes) : NULL);
+                        target->jit_bytes && target->verdict != FS_VERDICT_FAILS
+                            ? fs_size_text(page->arena, target->jit_bytes)
+                            : NULL);
         }
         FS_GRID_ROW(&grid, NULL);
     }

@@ -60,17 +60,18 @@ static void put_speaker_first(const struct fs_overview *overview, fs_finding_lis
     findings.items[0] = speaker;
 }
 
-static int weight_of(const struct fs_finding *finding) {
-    if (finding->gates)
-        return 2 + (int)finding->says->verdict;
-    return fs_finding_leaves_doubt(finding);
+/* Of two findings that are as grave, the one that tells of more targets weighs more. */
+static uint64_t weight_of(const struct fs_finding *finding) {
+    uint64_t gravity =
+        finding->gates ? 2U + finding->says->verdict : fs_finding_leaves_doubt(finding);
+    return gravity ? gravity << 32 | finding->targets.count : 0;
 }
 
 static void mark_deciders(const struct fs_overview *overview, fs_groups groups) {
     FS_AUTO_ARENA struct fs_arena scratch = {0};
     size_t count = overview->report->targets.count;
     struct fs_group **deciders = FS_NEW(&scratch, struct fs_group *, count);
-    int *weights = FS_NEW(&scratch, int, count);
+    uint64_t *weights = FS_NEW(&scratch, uint64_t, count);
     FS_EACH(group, groups)
         FS_EACH(finding, group->findings)
             FS_EACH(target, (*finding)->targets)

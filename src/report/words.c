@@ -70,9 +70,9 @@ struct fs_words fs_words_of(const struct fs_telling *telling) {
     return wordings[telling->says->topic](telling);
 }
 
-/* Packages guard their back ends against older GPUs, and often forget the newer ones. */
-static bool stops_short_of_a_target(const struct fs_report *report,
-                                    const struct fs_finding *finding) {
+bool fs_is_risky_to_set_aside(const struct fs_report *report, const struct fs_finding *finding) {
+    if (finding->severity != FS_SEVERITY_WARNING || !finding->file)
+        return false;
     int newest = 0;
     FS_EACH(share, report->files.items[finding->file->index].shares)
         newest = FS_MAX(newest, share->arch.sm);
@@ -109,8 +109,7 @@ const char *fs_finding_message(struct fs_arena *arena, const struct fs_overview 
                    : message;
     if (assumed->scope != FS_SCOPE_FILE)
         return with_excuse(&telling, message);
-    bool is_risky = finding->severity == FS_SEVERITY_WARNING &&
-                    stops_short_of_a_target(overview->report, finding);
+    bool is_risky = fs_is_risky_to_set_aside(overview->report, finding);
     return fs_format(arena, "%s (assumed: %s%s)", message, assumed->reason,
                      is_risky ? "; but packages often forget to avoid one on newer GPUs" : "");
 }

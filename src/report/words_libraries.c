@@ -9,6 +9,8 @@ static const char *search_advice(const struct fs_file *file) {
     const struct fs_tree *tree = file->place->tree;
     if (tree && tree->is_container)
         return "add the libraries to the image, or their folder to its LD_LIBRARY_PATH";
+    if (file->place->package && file->place->package->is_installed)
+        return "install what is missing if you use this part of the package, or add --lib-path DIR";
     return tree
                ? "name the packages that hold them too, or add --lib-path DIR"
                : "add --lib-path DIR, for a folder with the copies that the other machine will use";

@@ -169,7 +169,9 @@ struct fs_inventory fs_gather(struct fs_gathering *gathering, fs_strings paths) 
     fs_walk_paths(&walk, paths);
     record_failures(&scan);
     FS_SORT(scan.files, order_files);
-    struct fs_inventory inventory = {.arguments = paths};
+    struct fs_inventory inventory = {0};
+    FS_EACH(path, paths)
+        *FS_PUSH(gathering->arena, inventory.arguments) = *path;
     FS_EACH(slot, scan.files) {
         struct fs_file *file = *slot;
         file->index = inventory.files.count;

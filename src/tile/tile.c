@@ -6,9 +6,9 @@
 
 #include "base/limits.h"
 
-enum { MAJOR_AT = 8, MINOR_AT = 9, HEADER_BYTES = 12, FIRST_MAJOR = 13 };
+enum { MAJOR_AT = 8, MINOR_AT = 9, HEADER_BYTES = 12, FIRST_MAJOR = 13, LAST_MAJOR = 63 };
 enum { SECTION_END, SECTION_STRINGS, SECTION_FUNCTIONS, SECTION_GLOBALS = 6 };
-enum { SECTION_IS_ALIGNED = 0x80, MOST_SECTIONS = 127, MOST_ALIGNMENT = 4096 };
+enum { SECTION_IS_ALIGNED = 0x80, SECTION_KINDS = 32, MOST_ALIGNMENT = 4096 };
 enum { FUNCTION_IS_KERNEL = 0x2, FUNCTION_HAS_HINTS = 0x4, FUNCTION_FORM = 0xc };
 enum { TAG_INTEGER = 1, TAG_BOOL = 3, TAG_TYPE, TAG_STRING, TAG_ARRAY };
 enum { TAG_DICTIONARY = 10, TAG_HINTS, MOST_NESTED_ATTRIBUTES = 8 };
@@ -59,17 +59,25 @@ static void align(struct cursor *cursor, uint64_t alignment) {
     cursor->at += (alignment - cursor->at % alignment) % alignment;
 }
 
-/* Gives what fs_tile_extent does. */
+/*
+ * Gives what fs_tile_extent does. Programs that read Tile IR have its magic in their code, so the
+ * test is strict: each kind of section comes at most once.
+ */
 static uint64_t find_sections(struct fs_span bytes, struct sections *sections) {
-    if (!fs_span_starts(bytes, FS_TILE_MAGIC) || fs_span_u8(bytes, MAJOR_AT) < FIRST_MAJOR)
+    uint8_t major = fs_span_u8(bytes, MAJOR_AT);
+    if (!fs_span_starts(bytes, FS_TILE_MAGIC) || major < FIRST_MAJOR || major > LAST_MAJOR)
         return 0;
     struct cursor cursor = {bytes, HEADER_BYTES};
-    for (size_t count = 0; count < MOST_SECTIONS; count++) {
+    for (uint64_t seen = 0;;) {
         uint8_t id = take_byte(&cursor);
         if (ran_out(&cursor))
             return cursor.at <= FS_LIMIT_IMAGE_BYTES ? cursor.at : 0;
         if (id == SECTION_END)
             return sections->strings.size ? cursor.at : 0;
+        unsigned kind = id & ~(unsigned)SECTION_IS_ALIGNED;
+        if (kind >= SECTION_KINDS || (seen >> kind & 1))
+            return 0;
+        seen |= UINT64_C(1) << kind;
         uint64_t size = take_number(&cursor);
         uint64_t alignment = id & SECTION_IS_ALIGNED ? take_number(&cursor) : 1;
         if (ran_out(&cursor))
@@ -78,15 +86,13 @@ static uint64_t find_sections(struct fs_span bytes, struct sections *sections) {
             return 0;
         align(&cursor, alignment);
         struct fs_span content = take_bytes(&cursor, size);
-        id &= (uint8_t)~SECTION_IS_ALIGNED;
-        if (id == SECTION_STRINGS)
+        if (kind == SECTION_STRINGS)
             sections->strings = content;
-        else if (id == SECTION_FUNCTIONS)
+        else if (kind == SECTION_FUNCTIONS)
             sections->functions = content;
-        else if (id == SECTION_GLOBALS)
+        else if (kind == SECTION_GLOBALS)
             sections->globals = content;
     }
-    return 0;
 }
 
 uint64_t fs_tile_extent(struct fs_span bytes) {

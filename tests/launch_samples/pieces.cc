@@ -4,7 +4,7 @@
 void launch_special();
 int current_major();
 
-#if defined(KERNEL_LIBRARY) || defined(HELPED_PROGRAM) || defined(PROBING) || defined(ENDLESS)
+#if defined(KERNEL_LIBRARY) || defined(HELPED_PROGRAM) || defined(PROBING) || defined(ENDLESS) || defined(GIVING_UP)
 DEFINE_KERNEL(special)
 DEFINE_KERNEL(fallback)
 REGISTER_UNIT(REGISTER_KERNEL(special) REGISTER_KERNEL(fallback))
@@ -57,6 +57,24 @@ int main() {
         fallback();
     return input();
 }
+#elif defined(GIVING_UP)
+// What g++ makes of a call to a [[noreturn]] function of another library, here `input`.
+extern "C" KEPT int major() {
+    return attribute(MAJOR);
+}
+
+extern "C" KEPT void launch() {
+    special();
+    input();
+}
+
+asm(R"(.text; .globl main
+main: .cfi_startproc; push %rdi; call major; cmp $9, %eax; jg 2f; cmpl $2, (%rsp); je 1f
+      pop %rdi; ret
+1:    call _Z5inputv@PLT
+2:    call launch; pop %rdi; ret; .cfi_endproc
+      .cfi_startproc; call _Z5inputv@PLT; .cfi_endproc
+      .cfi_startproc; .rept 64; call _Z5inputv@PLT; .endr; ret; .cfi_endproc)");
 #elif defined(ENDLESS)
 // Every path has arguments of its own, and there are 4^30 of them.
 template <int Depth> static KEPT void descend(unsigned long path) {

@@ -1,3 +1,7 @@
-__global__ void general(int *out) { *out = 1; }
+__global__ void general(int *out) {
+    *out = 1;
+}
 
-void run_general(int *out) { general<<<1, 1>>>(out); }
+void run_general(int *out) {
+    general<<<1, 1>>>(out);
+}

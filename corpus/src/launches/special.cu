@@ -1,4 +1,5 @@
-// The code that an H100 cannot run. BODY_* chooses the kind of gap, and LAUNCH_* how it is launched.
+// The code that an H100 cannot run. BODY_* chooses the kind of gap, and LAUNCH_* how it is
+// launched.
 #include "trial.h"
 
 #include <cassert>
@@ -16,12 +17,18 @@ void run_special(int *out) {
 #else
 
 #if defined(BODY_TEMPLATE)
-template <int Value> __global__ void tiled(int *out) { *out = Value; }
+template <int Value> __global__ void tiled(int *out) {
+    *out = Value;
+}
 #define KERNEL tiled<1>
 #elif defined(BODY_MISSING)
-__global__ void clear(int *out) { *out = 0; }
+__global__ void clear(int *out) {
+    *out = 0;
+}
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 1000
-__global__ void KERNEL(int *out) { *out = 1; }
+__global__ void KERNEL(int *out) {
+    *out = 1;
+}
 #endif
 #else
 __global__ void KERNEL(int *out) {
