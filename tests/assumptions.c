@@ -42,6 +42,7 @@ Test(assumptions, stray_ptx) {
     EXPECT("jit", "libmine.so", "80 90, c80:nop", "-t 9.0");
     EXPECT("native", "libcusparse.so.11", "61 70 80 90, 61 90 c61", "-t 8.0 --driver 470");
     EXPECT("partial", "libcusparse.so.11", "61 70 80 90, 61 c61", "-t 8.0 --driver 470");
+    EXPECT("native", "libcusparse.so.11", "61 70 80 90, 61 c61, 80", "-t 8.0 --driver 470");
     EXPECT("partial", "libmine.so", "61 70 80 90, 61 90 c61", "-t 8.0 --driver 470");
 }
 

@@ -15,9 +15,13 @@ static bool is_for_single_gpus(const struct fs_unit *unit) {
     return true;
 }
 
+static bool is_for_one_major(const struct fs_unit *unit) {
+    return __builtin_popcountll(fs_unit_sass_majors(unit)) == 1;
+}
+
 /* A fatbin in data with SASS for several major versions is a whole build, and no such piece. */
 static bool is_piece_for_one_major(const struct fs_unit *unit) {
-    return unit->role == FS_ROLE_OTHER && __builtin_popcountll(fs_unit_sass_majors(unit)) == 1;
+    return unit->role == FS_ROLE_OTHER && is_for_one_major(unit);
 }
 
 static bool picks_sass(const struct fs_load *load) {
@@ -39,6 +43,8 @@ struct fs_code_view fs_code_view_of(struct fs_arena *arena, const struct fs_prof
             view.own_majors |= fs_unit_sass_majors(unit);
         if (is_piece_for_one_major(unit))
             view.majors_of_pieces |= fs_unit_sass_majors(unit);
+        view.library_has_special_unit |=
+            own->library && is_for_one_major(unit) && picks_sass(load) && load->matters;
         view.loads_sass_from_data |=
             unit->role == FS_ROLE_OTHER && picks_sass(load) && load->matters;
     }
@@ -102,7 +108,7 @@ static bool has_sass_around(const struct fs_unit *unit, int sm) {
 
 /*
  * cuBLASLt probes the GPU with an empty kernel, and cuSPARSE has units that leave out the
- * generations which have kernels of their own.
+ * generations which have kernels of their own. cuSOLVER has a unit for each generation.
  */
 static bool is_stray_ptx_of_a_library(const struct fs_matter *matter) {
     const struct fs_load *load = matter->load;
@@ -110,7 +116,8 @@ static bool is_stray_ptx_of_a_library(const struct fs_matter *matter) {
     return content && load->image->entry.kind == FS_IMAGE_PTX &&
            library_can_choose_other_code(matter) &&
            unit_profile(matter)->library->use == FS_USE_DISPATCHER &&
-           (has_only_empty_kernels(content) || has_sass_around(load->unit, target_sm(matter)));
+           (has_only_empty_kernels(content) || has_sass_around(load->unit, target_sm(matter)) ||
+            (is_for_one_major(load->unit) && matter->view->library_has_special_unit));
 }
 
 /* A unit without any image was pruned, and one that is refused was meant for this GPU. */
@@ -232,8 +239,8 @@ static bool is_for_one_generation_in_a_package_that_asks(const struct fs_matter 
     uint64_t major = fs_unit_sass_majors(unit);
     bool has_older = matter->view->own_majors & (major - 1);
     return may_be_guarded(matter) && matter->view->package_asks_about_gpu &&
-           matter->gap->gets == FS_GETS_NONE && __builtin_popcountll(major) == 1 &&
-           unit->images.count > 1 && has_older && most_units_have_code(matter->view);
+           matter->gap->gets == FS_GETS_NONE && is_for_one_major(unit) && unit->images.count > 1 &&
+           has_older && most_units_have_code(matter->view);
 }
 
 /* A profiler that is linked in, such as CUPTI, keeps different helpers for each generation. */

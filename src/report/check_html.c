@@ -279,7 +279,7 @@ static void print_targets(const struct view *view) {
         fs_page_xml(page, " %s<td>%s%s<td>%s<td>%s<td>%s\n",
                     fs_except_phrase(&view->answer, i) ?: "", target->target->driver.name,
                     target->target->driver.given ? "" : " (assumed)", oldest ? oldest->name : "",
-                    jit_phrase(arena, target->jit_bytes),
+                    jit_phrase(arena, target->verdict == FS_VERDICT_FAILS ? 0 : target->jit_bytes),
                     fs_enumerate(arena, fs_target_causes(view->overview, i), FEW_CAUSES));
     }
     fs_page_markup(page, "</table></div>\n");

@@ -171,7 +171,8 @@ static void add_code_cells(const struct view *view, struct fs_grid *grid, size_t
                 few_words(view, fs_numbers_texts(arena, result->cuda_archs)));
 }
 
-static void print_targets(const struct view *view) {
+/* The lines below the table tell the exceptions in any case. */
+static struct fs_grid targets_grid(const struct view *view, bool names_exceptions) {
     struct fs_page *page = view->page;
     struct fs_grid grid = {.page = page, .alignment = "lllllrl", .indent = INDENT};
     FS_GRID_ROW(&grid, "GPU", "Verdict", "Picks", "__CUDA_ARCH__", "Oldest driver",
@@ -183,7 +184,9 @@ static void print_targets(const struct view *view) {
         add_verdict(&grid, target->verdict, !target->ignored, false);
         const char *except = fs_except_phrase(view->answer, run->first);
         struct fs_cell *cell = &grid.cells.items[grid.cells.count - 1];
-        cell->text = except ? fs_format(page->arena, "%s, %s", cell->text, except) : cell->text;
+        if (except)
+            cell->text = fs_format(page->arena, "%s, %s", cell->text,
+                                   names_exceptions ? except : "with exceptions");
         if (run->first != run->last) {
             FS_GRID_ROW(&grid, NULL, NULL, NULL, NULL);
         } else {
@@ -195,6 +198,15 @@ static void print_targets(const struct view *view) {
         }
         FS_GRID_ROW(&grid, NULL);
     }
+    return grid;
+}
+
+static void print_targets(const struct view *view) {
+    struct fs_page *page = view->page;
+    struct fs_grid grid = targets_grid(view, true);
+    if (view->overview->by_package && !page->markdown && !page->verbose &&
+        fs_grid_last_column_start(&grid) > page->width)
+        grid = targets_grid(view, false);
     size_t room = page->width - FS_MIN(page->width, fs_grid_last_column_start(&grid));
     size_t columns = strlen(grid.alignment);
     for (size_t i = 0; view->overview->files.count > 1 && i < view->runs.count; i++)
