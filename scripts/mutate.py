@@ -17,10 +17,11 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 FILES = ["assumptions", "code", "stubs", "support", "alternatives", "optional", "standings"]
-SUITES = ["assumptions", "verdicts", "real_shapes", "corpus", "properties"]
+# The likeliest and quickest first, and then all.
+SUITES = ["assumptions", "verdicts", "real_shapes", "corpus", "properties", "*"]
 CONDITION = re.compile(r"^(?:static )?bool (\w+)\([^{;]*\) \{\n", re.MULTILINE)
 # These only save time, so that no verdict can depend on them.
-SPEED_ONLY = {"is_worth_following true", "fs_stub_may_be_meant true"}
+SPEED_ONLY = {"is_worth_following true", "can_be_followed true", "fs_stub_may_be_meant true"}
 # With one of these always true, the walk over the files would not end.
 ENDLESS = {"inherit_faults true", "pass_on_counting true"}
 PRELUDE = """#include <stdlib.h>

@@ -43,6 +43,7 @@ Test(assumptions, stray_ptx) {
     EXPECT("native", "libcusparse.so.11", "61 70 80 90, 61 90 c61", "-t 8.0 --driver 470");
     EXPECT("partial", "libcusparse.so.11", "61 70 80 90, 61 c61", "-t 8.0 --driver 470");
     EXPECT("native", "libcusparse.so.11", "61 70 80 90, 61 c61, 80", "-t 8.0 --driver 470");
+    EXPECT("partial", "libcusparse.so.11", "61 70 80 90, 61 c61, 80:other", "-t 8.0 --driver 470");
     EXPECT("partial", "libmine.so", "61 70 80 90, 61 90 c61", "-t 8.0 --driver 470");
 }
 

@@ -10,7 +10,7 @@
 enum { STACK_BYTES = 8 << 20, DEPTHS = 64, MOST_JOBS = 256, MOST_KEPT_BYTES = 24 << 20 };
 
 struct task {
-    STAILQ_ENTRY(task) link;
+    TAILQ_ENTRY(task) link;
     struct fs_group *group;
     void (*run)(void *argument);
     void *argument;
@@ -21,7 +21,7 @@ typedef FS_ARRAY(struct fs_buffer) buffers;
 struct fs_pool {
     pthread_mutex_t lock;
     pthread_cond_t changed;
-    STAILQ_HEAD(, task) queues[DEPTHS];
+    TAILQ_HEAD(, task) queues[DEPTHS];
     pthread_t threads[MOST_JOBS];
     unsigned jobs, thread_count;
     size_t queued, idle;
@@ -31,7 +31,7 @@ struct fs_pool {
     sem_t scarce_left;
 };
 
-static _Thread_local unsigned current_depth;
+static _Thread_local const struct fs_group *current_group;
 
 static unsigned processor_count(void) {
     cpu_set_t processors;
@@ -48,7 +48,7 @@ struct fs_pool *fs_pool_create(unsigned jobs) {
     pthread_cond_init(&pool->changed, NULL);
     sem_init(&pool->scarce_left, 0, (pool->jobs + 1) / 2);
     for (unsigned depth = 0; depth < DEPTHS; depth++)
-        STAILQ_INIT(&pool->queues[depth]);
+        TAILQ_INIT(&pool->queues[depth]);
     return pool;
 }
 
@@ -80,38 +80,53 @@ bool fs_pool_is_drained(struct fs_pool *pool) {
     return drained;
 }
 
-/* With the lock held: runs the deepest task, or sleeps until something changes. */
-static void work_once(struct fs_pool *pool, unsigned least_depth) {
-    unsigned depth = DEPTHS;
-    while (depth > least_depth && STAILQ_EMPTY(&pool->queues[depth - 1]))
-        depth--;
-    if (depth == least_depth) {
-        pool->idle += least_depth == 0;
-        pthread_cond_wait(&pool->changed, &pool->lock);
-        pool->idle -= least_depth == 0;
-        return;
-    }
-    struct task *task = STAILQ_FIRST(&pool->queues[depth - 1]);
-    STAILQ_REMOVE_HEAD(&pool->queues[depth - 1], link);
+static void run_as(const struct fs_group *group, void (*run)(void *argument), void *argument) {
+    const struct fs_group *outer = current_group;
+    current_group = group;
+    run(argument);
+    current_group = outer;
+}
+
+/* With the lock held. */
+static void run_task(struct fs_pool *pool, struct task *task) {
+    TAILQ_REMOVE(&pool->queues[task->group->depth], task, link);
     pool->queued--;
     pthread_mutex_unlock(&pool->lock);
-
-    unsigned outer_depth = current_depth;
-    current_depth = task->group->depth;
-    task->run(task->argument);
-    current_depth = outer_depth;
-
+    run_as(task->group, task->run, task->argument);
     pthread_mutex_lock(&pool->lock);
     task->group->pending--;
     pthread_cond_broadcast(&pool->changed);
     free(task);
 }
 
+static bool serves(const struct task *task, const struct fs_group *group) {
+    const struct fs_group *outer = task->group;
+    while (outer && outer != group)
+        outer = outer->parent;
+    return outer;
+}
+
+/* With the lock held: runs the deepest task, or sleeps until something changes. */
+static void work_once(struct fs_pool *pool, unsigned least_depth, const struct fs_group *only) {
+    for (unsigned depth = DEPTHS; depth-- > least_depth;) {
+        struct task *task = TAILQ_FIRST(&pool->queues[depth]);
+        while (task && only && !serves(task, only))
+            task = TAILQ_NEXT(task, link);
+        if (task) {
+            run_task(pool, task);
+            return;
+        }
+    }
+    pool->idle += least_depth == 0;
+    pthread_cond_wait(&pool->changed, &pool->lock);
+    pool->idle -= least_depth == 0;
+}
+
 static void *work(void *argument) {
     struct fs_pool *pool = argument;
     pthread_mutex_lock(&pool->lock);
     while (!pool->closing)
-        work_once(pool, 0);
+        work_once(pool, 0, NULL);
     pthread_mutex_unlock(&pool->lock);
     return NULL;
 }
@@ -127,7 +142,8 @@ static void add_thread(struct fs_pool *pool) {
 }
 
 struct fs_group fs_group_start(struct fs_pool *pool) {
-    return (struct fs_group){pool, FS_MIN(current_depth + 1, DEPTHS - 1), 0};
+    unsigned outer_depth = current_group ? current_group->depth : 0;
+    return (struct fs_group){pool, current_group, FS_MIN(outer_depth + 1, DEPTHS - 1), 0};
 }
 
 void fs_group_run(struct fs_group *group, void (*run)(void *argument), void *argument) {
@@ -135,7 +151,7 @@ void fs_group_run(struct fs_group *group, void (*run)(void *argument), void *arg
     struct task *task = fs_allocated(malloc(sizeof *task));
     *task = (struct task){.group = group, .run = run, .argument = argument};
     pthread_mutex_lock(&pool->lock);
-    STAILQ_INSERT_TAIL(&pool->queues[group->depth], task, link);
+    TAILQ_INSERT_TAIL(&pool->queues[group->depth], task, link);
     group->pending++;
     if (++pool->queued > pool->idle && pool->thread_count + 1 < pool->jobs)
         add_thread(pool);
@@ -146,7 +162,7 @@ void fs_group_run(struct fs_group *group, void (*run)(void *argument), void *arg
 void fs_group_wait(struct fs_group *group, size_t pending) {
     pthread_mutex_lock(&group->pool->lock);
     while (group->pending > pending)
-        work_once(group->pool, group->depth);
+        work_once(group->pool, group->depth, NULL);
     pthread_mutex_unlock(&group->pool->lock);
 }
 
@@ -171,9 +187,14 @@ void fs_pool_for(struct fs_pool *pool, size_t count, void (*step)(void *context,
         return;
     }
     struct fs_group group = fs_group_start(pool);
-    for (size_t i = 0; i < FS_MIN(count, pool->jobs); i++)
+    for (size_t i = 1; i < FS_MIN(count, pool->jobs); i++)
         fs_group_run(&group, run_loop, &loop);
-    fs_group_wait(&group, 0);
+    run_as(&group, run_loop, &loop);
+    /* Another loop's work could keep this thread long after its own loop has ended. */
+    pthread_mutex_lock(&pool->lock);
+    while (group.pending)
+        work_once(pool, group.depth, &group);
+    pthread_mutex_unlock(&pool->lock);
 }
 
 static struct fs_buffer take_spare(struct fs_pool *pool, buffers *spares) {

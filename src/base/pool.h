@@ -17,6 +17,7 @@ bool fs_pool_is_drained(struct fs_pool *pool);
 
 struct fs_group {
     struct fs_pool *pool;
+    const struct fs_group *parent; /* of the task that started it */
     unsigned depth;
     size_t pending;
 };

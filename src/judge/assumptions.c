@@ -28,6 +28,15 @@ static bool picks_sass(const struct fs_load *load) {
     return load->image && load->image->entry.kind == FS_IMAGE_SASS;
 }
 
+/* The first kernel stands for the unit. */
+static struct fs_span first_name_in(const struct fs_load *load) {
+    const struct fs_content *content = fs_image_content(load->image);
+    return content && content->definitions.count
+               ? fs_kernel_first_name(
+                     load->unit->kernels.items[content->definitions.items->kernel].symbol)
+               : (struct fs_span){0};
+}
+
 struct fs_code_view fs_code_view_of(struct fs_arena *arena, const struct fs_profile *profile,
                                     const struct fs_support *support) {
     struct fs_code_view view = {profile, support,
@@ -43,8 +52,8 @@ struct fs_code_view fs_code_view_of(struct fs_arena *arena, const struct fs_prof
             view.own_majors |= fs_unit_sass_majors(unit);
         if (is_piece_for_one_major(unit))
             view.majors_of_pieces |= fs_unit_sass_majors(unit);
-        view.library_has_special_unit |=
-            own->library && is_for_one_major(unit) && picks_sass(load) && load->matters;
+        if (own->library && is_for_one_major(unit) && picks_sass(load))
+            fs_map_add(&view.special_names, first_name_in(load));
         view.loads_sass_from_data |=
             unit->role == FS_ROLE_OTHER && picks_sass(load) && load->matters;
     }
@@ -53,6 +62,7 @@ struct fs_code_view fs_code_view_of(struct fs_arena *arena, const struct fs_prof
 
 void fs_code_view_deinit(struct fs_code_view *view) {
     fs_map_deinit(&view->loading_templates);
+    fs_map_deinit(&view->special_names);
 }
 
 static const struct fs_unit_profile *unit_profile(const struct fs_matter *matter) {
@@ -117,7 +127,8 @@ static bool is_stray_ptx_of_a_library(const struct fs_matter *matter) {
            library_can_choose_other_code(matter) &&
            unit_profile(matter)->library->use == FS_USE_DISPATCHER &&
            (has_only_empty_kernels(content) || has_sass_around(load->unit, target_sm(matter)) ||
-            (is_for_one_major(load->unit) && matter->view->library_has_special_unit));
+            (is_for_one_major(load->unit) &&
+             fs_map_get(&matter->view->special_names, first_name_in(load))));
 }
 
 /* A unit without any image was pruned, and one that is refused was meant for this GPU. */

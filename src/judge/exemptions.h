@@ -10,9 +10,9 @@ struct fs_code_view {
     const struct fs_support *support;
     bool package_asks_about_gpu;
     bool loads_sass_from_data;
-    uint64_t own_majors;       /* a bit for each major version that its own units have SASS for */
-    uint64_t majors_of_pieces; /* a bit for each major version that has code of its own in data */
-    bool library_has_special_unit; /* with SASS for the GPU's generation alone */
+    uint64_t own_majors;         /* a bit for each major version that its own units have SASS for */
+    uint64_t majors_of_pieces;   /* a bit for each major version that has code of its own in data */
+    struct fs_map special_names; /* of kernels in library units for the GPU's generation alone */
     size_t units_with_code,
         units_without_code; /* of its own that are not only for a or f targets */
     bool *library_has_code; /* by row of the table: one of its widest units has an image */

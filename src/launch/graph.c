@@ -5,6 +5,7 @@
 enum { MOST_EDGES = 16 << 20, MOST_NODES = 6 << 20, MOST_CHECKED_INSTRUCTIONS = 8 << 20 };
 enum {
     RECENT_TARGETS = 4096,
+    LOOK_AHEAD = 8,
     TABLE_REACH = 4096,
     LARGEST_THUNK = 16,
     LONGEST_CALL = 5,
@@ -203,6 +204,9 @@ static bool add_function(void *context, struct fs_extent function, fs_references
     struct builder *builder = context;
     builder->function = function;
     builder->registers = has_registering(builder, function);
+    fs_index_prefetch(&builder->graph->by_address, function.end);
+    FS_EACH(reference, references)
+        fs_index_prefetch(&builder->graph->by_address, reference->target);
     builder->from = add_node(builder, function.start, FS_NODE_FUNCTION);
     FS_EACH(reference, references)
         add_reference(builder, *reference);
@@ -245,12 +249,19 @@ static void add_pointers(struct builder *builder) {
     FS_EACH(symbol, program->symbols)
         if (!symbol->is_function)
             pointed_node(builder, symbol->address);
-    FS_EACH(pointer, program->pointers)
-        pointed_node(builder, pointer->target);
+    FS_AUTO_ARENA struct fs_arena scratch = {0};
+    size_t count = program->pointers.count;
+    uint32_t *pointed = FS_NEW(&scratch, uint32_t, count);
+    for (size_t i = 0; i < count; i++) {
+        fs_index_prefetch(&graph->by_address,
+                          program->pointers.items[FS_MIN(i + LOOK_AHEAD, count - 1)].target);
+        pointed[i] = pointed_node(builder, program->pointers.items[i].target);
+    }
     fs_addresses_sort(&graph->anchors);
     FS_EACH(pointer, program->pointers) {
         const struct fs_segment *segment = fs_segment_at(program, pointer->address);
-        uint32_t to = segment && !segment->binds ? pointed_node(builder, pointer->target) : 0;
+        uint32_t to = segment && !segment->binds ? pointed[pointer - program->pointers.items] : 0;
+        fs_index_prefetch(&graph->by_address, pointer->address + 4 * WIDEST_LOAD);
         /* A vector load reads the next pointers too. */
         for (uint64_t back = 0; to && back < WIDEST_LOAD; back += sizeof pointer->address) {
             uint32_t from = fs_node_at(graph, pointer->address - back);
@@ -275,8 +286,13 @@ struct fs_graph *fs_graph_build(struct fs_pool *pool, struct fs_code *code,
     graph->program = program;
     fs_buffer_append(&graph->nodes, (struct fs_span){nothing, sizeof(struct fs_node)});
     fs_buffer_append(&graph->edges, (struct fs_span){nothing, sizeof(struct fs_edge)});
-    FS_EACH(start, program->function_starts)
-        add_node(&builder, *start, FS_NODE_FUNCTION);
+    fs_addresses starts = program->function_starts;
+    fs_index_reserve(&graph->by_address, FS_MIN(starts.count + starts.count / 2, MOST_NODES));
+    for (size_t i = 0; i < starts.count; i++) {
+        fs_index_prefetch(&graph->by_address,
+                          starts.items[FS_MIN(i + LOOK_AHEAD, starts.count - 1)]);
+        add_node(&builder, starts.items[i], FS_NODE_FUNCTION);
+    }
     for (size_t i = 0; i < program->imports.count; i++)
         add_node(&builder, FS_FIRST_IMPORT + i * FS_IMPORT_SPACING, FS_NODE_IMPORT);
     FS_EACH(wrapper, start_up->wrappers)

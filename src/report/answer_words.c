@@ -159,7 +159,7 @@ static void add_function_lines(const struct fs_answer *answer, fs_strings *lines
     size_t shown = FS_MIN(lists.all.count, most(answer, FEW_LISTS));
     for (size_t i = 0; i < shown; i++)
         *FS_PUSH(arena, *lines) =
-            fs_format(arena, "Functions that launch a kernel which does not work on %s: %s",
+            fs_format(arena, "Functions that need a kernel which does not work on %s: %s",
                       targets_of(answer, lists.all.items[i]), lists.all.items[i]->text);
     if (shown < lists.all.count)
         *FS_PUSH(arena, *lines) = "Other targets have such functions too; -v shows them";
