@@ -49,6 +49,9 @@ target_link_libraries(fatscan PRIVATE fatscan_core)
 set_source_files_properties(src/cli/allocator.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=all)
 include(cmake/Install.cmake)
 
+add_executable(fatscan_floor EXCLUDE_FROM_ALL bench/floor.c)
+target_link_libraries(fatscan_floor PRIVATE fatscan_core)
+
 if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)

@@ -36,7 +36,8 @@ package cuda9.2 cudatoolkit=9.2
 package cuda11.8 cudatoolkit=11.8
 [[ -d $INPUTS/cubloaty ]] ||
     { python3 -m venv "$INPUTS/cubloaty" && "$INPUTS/cubloaty/bin/pip" install -q cubloaty; }
-[[ -d $INPUTS/torch28 ]] || pip install -q --no-compile --target "$INPUTS/torch28" torch==2.8.0
+[[ -d $INPUTS/python ]] ||
+    pip install -q --no-compile --target "$INPUTS/python" torch==2.8.0 'jax[cuda12]' cupy-cuda12x
 wheels wheels nvidia-cublas-cu12 cupy-cuda12x bitsandbytes xgboost triton
 wheels wheels-win --platform win_amd64 nvidia-curand-cu12 cupy-cuda12x bitsandbytes
 wheels wheels-arm --platform=manylinux{2014,_2_24,_2_27,_2_28}_aarch64 \

@@ -3,7 +3,8 @@
 set -uo pipefail
 cd "$(dirname "$0")/.." || exit
 
-scripts/install-packages.sh bench test && scripts/build.sh || exit
+scripts/install-packages.sh bench test && scripts/build.sh &&
+    cmake --build build --target fatscan_floor || exit
 status=0
 for script in answers speed kernels archives scaling; do
     "bench/$script.sh" || status=1

@@ -16,7 +16,7 @@ both() {
 
 heading "Large libraries, against cuobjdump -lelf"
 both cuBLASLt "$CUDA_LIB/libcublasLt.so.13" 50 10
-both libtorch_cuda "$torch" 300 20
+both libtorch_cuda "$torch" 300 10
 row "libtorch_cuda: list, JSON" - "$FATSCAN list $torch -f json"
 for format in json markdown junit github html; do
     row "libtorch_cuda: check, $format" - "$check $torch -f $format"
@@ -27,11 +27,32 @@ row "libtorch_cuda: list -v" - "$FATSCAN list -v $torch"
 row "libtorch_cuda: diff with itself" - "$FATSCAN diff $torch $torch --no-deps --target 7.5,8.6,9.0"
 both "ONNX Runtime" "$INPUTS/onnxruntime/lib/libonnxruntime_providers_cuda.so" - -
 both XGBoost "$INPUTS/xgboost/lib/libxgboost.so" - -
-both llama.cpp "$INPUTS/llama/lib/libggml-cuda.so" - -
-both "vLLM _C" "$(echo "$INPUTS"/vllm/lib/python3*/site-packages/vllm/_C.abi3.so)" - -
+both llama.cpp "$INPUTS/llama/lib/libggml-cuda.so" - 3
+both "vLLM _C" "$(echo "$INPUTS"/vllm/lib/python3*/site-packages/vllm/_C.abi3.so)" - 3
 both cuSPARSE "$CUDA_LIB/libcusparse.so.12" - -
-both NCCL "$CUDA_LIB/libnccl.so.2" - -
+both NCCL "$CUDA_LIB/libnccl.so.2" - 3
 both "cuFFT, of which cuobjdump sees one fatbin" "$CUDA_LIB/libcufft.so.12" - -
+
+heading "Checks that read no host code, against decompressing the picked images alone"
+peer_mebibytes=0
+for name in libcublasLt.so.13 libcublas.so.13 libcusparse.so.12 libcusolver.so.12 libnccl.so.2; do
+    peer_seconds=$("${FATSCAN}_floor" "$CUDA_LIB/$name" 7.5,8.6,9.0)
+    row $name 0.77 "$check $CUDA_LIB/$name"
+done
+
+heading "libtorch_cuda with 200 ignore entries, against none"
+{
+    echo ignore:
+    printf -- '- {kernel: "at::native::absent_%d*", reason: timing}\n' {1..200}
+} >"$scratch/ignores.yaml"
+for options in "--target 7.5,8.6,9.0" "--target 6.1,7.5 --strict"; do
+    peer "$FATSCAN --no-deps $options $torch"
+    row "$options" 0.67 "$FATSCAN --no-deps $options $torch --config $scratch/ignores.yaml"
+done
+
+heading "PyTorch, JAX and CuPy on all cores, against one"
+peer "$FATSCAN $INPUTS/python --target 7.5,8.6,9.0 --jobs 1"
+row "$(nproc) cores" - "$FATSCAN $INPUTS/python --target 7.5,8.6,9.0"
 
 heading "A small program, against cuobjdump -lelf"
 RUNS=200

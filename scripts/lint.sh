@@ -17,5 +17,6 @@ files '*.py' ':!tests' | xargs -0 mypy
 cmake -B build-lint -DCMAKE_C_COMPILER=clang -DFATSCAN_WERROR=ON -DFATSCAN_FUZZ=ON \
     -DCMAKE_BUILD_TYPE=Debug --log-level=WARNING
 cmake --build build-lint --parallel "$(nproc)" >/dev/null
-files 'src/*.c' 'tests/*.c' 'fuzz/*.c' | xargs -0 -n 4 -P "$(nproc)" clang-tidy -p build-lint --quiet \
+files 'src/*.c' 'tests/*.c' 'fuzz/*.c' 'bench/*.c' |
+    xargs -0 -n 4 -P "$(nproc)" clang-tidy -p build-lint --quiet \
     2> >(grep -v 'warnings\? generated' >&2)

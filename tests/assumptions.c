@@ -217,6 +217,23 @@ Test(assumptions, alternative) {
     EXPECT_EXIT(1, "d -t 7.0");
 }
 
+Test(assumptions, a_damaged_file_is_no_alternative) {
+    write_units("d/libx_cuda118.so", "80");
+    write_units("d/libx_cuda124.so", "90");
+    PREPARE("truncate -s -100 d/libx_cuda124.so");
+    EXPECT_EXIT(1, "d -t 9.0");
+}
+
+Test(assumptions, an_alternative_is_as_good_as_what_it_needs) {
+    static const char *const builds[] = {"d/libx_cuda118.so", "d/libx_cuda124.so"};
+    write_units("outside/libbad.so", "80");
+    for (size_t bad = 0; bad < FS_COUNT(builds); bad++) {
+        WRITE_HOST(builds[bad], GOOD, .needed = "libbad.so", .runpath = "$ORIGIN/../outside");
+        WRITE_HOST(builds[!bad], GOOD);
+        EXPECT_EXIT(0, "d -t 9.0");
+    }
+}
+
 Test(assumptions, only_a_tag_makes_an_alternative) {
     static const struct {
         const char *good, *bad;

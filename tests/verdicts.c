@@ -163,6 +163,30 @@ Test(verdicts, a_kernel_that_only_a_higher_image_has_is_missing) {
     assert_finding(shell(CHECK_JSON "app -t 8.0"), "kernel-missing", "error [0] [500]");
 }
 
+Test(verdicts, a_file_whose_variables_load_has_not_failed_wholly) {
+    EXPECT("partial", "a", "c80:variable, 100", "-t 9.0");
+    EXPECT("fails", "a", "c100:variable, 100", "-t 9.0");
+}
+
+Test(verdicts, a_units_kernels_speak_for_its_variables) {
+    EXPECT("native", "a", "80 90, c90:gemm_sm90 variable", "-t 8.0");
+    EXPECT("partial", "a", "80 90, c90:variable", "-t 8.0");
+}
+
+Test(verdicts, gaps_with_one_cause_make_one_finding) {
+    scratch_file("a", fatbins_of("c80 c100:work k!100 j~100"));
+    struct ran ran = shell(CHECK_JSON "a -t 9.0 --strict");
+    assert_at(ran, "findings.0.rule", "stub-kernel");
+    assert_at(ran, "findings.0.kernel_count", "2");
+    assert_no_finding(shell(CHECK_JSON "$CASES/rdc-80-linked-90 -t 9.0"), "kernel-missing");
+}
+
+Test(verdicts, only_lto_ir_gets_the_advice_to_add_lto_ir) {
+    assert_lacks(findings_of(shell(CHECK_JSON "$CASES/object-rdc.o -t 7.5"), "no-kernel-image"),
+                 "lto_");
+    assert_finding(shell(CHECK_JSON "$CASES/object-rdc.o -t 7.5"), "no-kernel-image", "code=sm_75");
+}
+
 Test(verdicts, host_code_decides_whether_a_gap_matters) {
     static const char *const cases[][3] = {
         {"80 90, 100:k", "LAUNCH(0); if (major() >= 10) LAUNCH(1);", "native"},

@@ -39,6 +39,8 @@ static struct kernel kernel_of(const char *word) {
 
 static const char *ptx_of(struct kernel kernel, int sm) {
     const char *body = "st.global.u32 [0], 1;";
+    if (strcmp(kernel.name, "variable") == 0)
+        return ".visible .global .u32 variable;\n";
     if ((kernel.mark == '~' && !kernel.sm) || strcmp(kernel.name, "nop") == 0)
         return fs_format(&test_arena, ".entry %s() { ret; }\n", kernel.name);
     if (kernel.mark != '-' && sm < kernel.sm)

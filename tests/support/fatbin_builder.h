@@ -8,11 +8,12 @@
  * Images such as "80 90a c90", where c is PTX. Each holds the kernels, which stand between spaces.
  * A kernel has a real body, unless it is called `nop` or a mark follows its name:
  *
- *   k~90   is empty below 9.0, and takes a parameter      k~     is empty everywhere, and takes
- * none k!90   traps below 9.0                                k-90   is absent from the images
- * for 9.0
+ * - k~90 is empty below 9.0, and takes a parameter.
+ * - k~ is empty everywhere, and takes none.
+ * - k!90 traps below 9.0.
+ * - k-90 is absent from the images for 9.0.
  *
- * Only PTX can hold a stub.
+ * Only PTX can hold a stub, and there the name `variable` gives a variable instead of a kernel.
  */
 struct fs_span fatbin_of(const char *images, const char *kernels);
 
