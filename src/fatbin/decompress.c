@@ -3,6 +3,7 @@
 #include "io/codec.h"
 
 #include <lz4.h>
+#include <pthread.h>
 #include <zlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
@@ -19,8 +20,29 @@ static const char *from_lz4(struct fs_span packed, struct fs_buffer *out) {
     return size < 0 ? "malformed block" : NULL;
 }
 
+static pthread_key_t zstd_key;
+
+static void free_zstd(void *context) {
+    ZSTD_freeDCtx(context);
+}
+
+static void create_zstd_key(void) {
+    if (pthread_key_create(&zstd_key, free_zstd) != 0)
+        fs_out_of_memory();
+}
+
+/* Making a context takes longer than decompressing a small image, so each thread keeps one. */
+static ZSTD_DCtx *own_zstd(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_zstd_key);
+    if (!pthread_getspecific(zstd_key) &&
+        pthread_setspecific(zstd_key, fs_allocated(ZSTD_createDCtx())) != 0)
+        fs_out_of_memory();
+    return pthread_getspecific(zstd_key);
+}
+
 static const char *from_zstd(struct fs_span packed, struct fs_buffer *out) {
-    size_t size = ZSTD_decompress(out->data, out->size, packed.data, packed.size);
+    size_t size = ZSTD_decompressDCtx(own_zstd(), out->data, out->size, packed.data, packed.size);
     if (ZSTD_getErrorCode(size) == ZSTD_error_memory_allocation)
         fs_out_of_memory();
     out->size = ZSTD_isError(size) ? 0 : size;

@@ -81,8 +81,9 @@ static bool covers_rule(const struct fs_exemption *entry, const struct fs_statem
 }
 
 /*
- * A part of the glob that each matching symbol must hold, or nothing. Demangling takes a hundred
- * times longer than this search. It copies a symbol's names, but writes the language's own words.
+ * The longest word of the glob that each matching symbol must hold, or nothing. Demangling takes a
+ * hundred times longer than this search. It copies a symbol's names, but writes the language's own
+ * words.
  */
 static struct fs_span telltale_of(const char *glob) {
     static const char name_signs[] =
@@ -93,15 +94,16 @@ static struct fs_span telltale_of(const char *glob) {
         "anonymous namespace operator lambda unnamed type decltype nullptr auto true false std "
         "allocator basic_string char_traits basic_istream basic_ostream basic_iostream __vector "
         "sizeof clone abi new delete noexcept _Complex default arg parm";
+    struct fs_span longest = {0};
     for (const char *at = glob; *at && *at != '[';) {
         struct fs_span word = {(const uint8_t *)at, strspn(at, name_signs)};
         bool is_number = strspn(at, "0123456789ul") >= word.size;
-        if (!is_number && !fs_span_has(FS_LITERAL(own_words), word) &&
+        if (word.size > longest.size && !is_number && !fs_span_has(FS_LITERAL(own_words), word) &&
             !(at > glob && at[-1] == '\\'))
-            return word;
+            longest = word;
         at += FS_MAX(word.size, 1);
     }
-    return (struct fs_span){0};
+    return longest;
 }
 
 /* The names that a kernel may be matched by, each worked out once. */

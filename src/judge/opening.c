@@ -45,11 +45,12 @@ static bool has_taken_many_rounds(const struct fs_unit *unit) {
     return fruitless >= MANY;
 }
 
-/* A sample is enough, since a miss only opens more. */
+/* A sample is enough, since a miss only opens more. It is spread so that a hit comes early. */
 static bool has_sass_in_data(const struct fs_file *file, const struct fs_target *target) {
-    enum { SAMPLES = 256 };
-    for (size_t i = 0; i < file->units.count; i += file->units.count / SAMPLES + 1) {
-        const struct fs_unit *unit = &file->units.items[i];
+    enum { SAMPLES = 256, SPREAD = 157 };
+    for (size_t i = 0; i < SAMPLES; i++) {
+        const struct fs_unit *unit =
+            &file->units.items[i * SPREAD % SAMPLES * file->units.count / SAMPLES];
         const struct fs_image *picked = fs_pick(unit, target->sm, &target->driver, false);
         if (unit->role == FS_ROLE_OTHER && picked && picked->entry.kind == FS_IMAGE_SASS)
             return true;

@@ -142,6 +142,7 @@ void fs_installed_find_owners(struct fs_installed *installed, fs_disk_files file
         if (file->place->named && realpath(path, target) && !strstr(path, "-packages/"))
             path = fs_copy(&scratch, target);
         *fs_map_slot(&search.places, fs_span_of(path)) = file->place;
+        *FS_PUSH(&scratch, search.names) = basename(path);
         search_above(installed, path, &folders);
         if (file->has_device_code)
             search_system(installed, path);

@@ -71,8 +71,13 @@ struct fs_span fs_metadata_condense(struct fs_arena *arena, const char *path, st
         between = after.size ? "0" : "";
         after = fs_span_from(after, bracketed_size(after));
     }
-    return fs_span_of(
-        fs_format(arena, "%.*s%s%.*s", FS_SPAN_TEXT(before), between, FS_SPAN_TEXT(after)));
+    const struct fs_span parts[] = {before, fs_span_of(between), after};
+    uint8_t *kept = FS_NEW(arena, uint8_t, before.size + parts[1].size + after.size + 1);
+    size_t size = 0;
+    for (size_t i = 0; i < FS_COUNT(parts); size += parts[i++].size)
+        if (parts[i].size)
+            memcpy(kept + size, parts[i].data, parts[i].size);
+    return (struct fs_span){kept, size};
 }
 
 static struct fs_span trimmed(struct fs_span text) {

@@ -1,6 +1,7 @@
 #include "package/owners.h"
 
 #include "base/path.h"
+#include "base/search.h"
 #include "base/take.h"
 
 #include <stdatomic.h>
@@ -18,6 +19,7 @@ struct matching {
     struct fs_owner_search *search;
     struct fs_arena scratch;
     struct match *matches;
+    struct fs_needles names;  /* of the files that are sought, if they are few and plain */
     struct fs_map records;    /* the matches of wheels, by path */
     struct fs_map paragraphs; /* of dpkg's status files, by the path of the list */
 };
@@ -34,10 +36,35 @@ static void match_file(void *context, struct fs_span file) {
         record->is_shipped_by_another = true;
 }
 
+/* A system has thousands of lists, and searching one is much quicker than reading its paths. */
+static bool may_name_a_file(const struct matching *matching, const struct match *match) {
+    bool may_ship_record = matching->records.root && match->kind != FS_METADATA_DPKG_LIST;
+    if (!matching->names.count || may_ship_record)
+        return true;
+    FS_AUTO_ARENA struct fs_arena scratch = {0};
+    struct fs_metadata_store store = matching->search->store;
+    struct fs_span text = store.read(store.context, match->list->path, &scratch);
+    return fs_needles_find(&matching->names, text, &(size_t){0}) < text.size;
+}
+
+/* A list may write other signs as escapes. */
+static void choose_needles(struct matching *matching) {
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._+-";
+    fs_strings names = matching->search->names;
+    FS_EACH(name, names)
+        if (names.count > FS_MOST_NEEDLES || strlen(*name) < FS_SHORTEST_NEEDLE ||
+            (*name)[strspn(*name, plain)])
+            return;
+    FS_EACH(name, names)
+        fs_needles_add(&matching->names, fs_span_of(*name));
+}
+
 static void match_list(void *context, size_t index) {
     struct matching *matching = context;
     struct match *match = &matching->matches[index];
-    fs_metadata_each_file(matching->search->store, match->list->path, match_file, match);
+    if (may_name_a_file(matching, match))
+        fs_metadata_each_file(matching->search->store, match->list->path, match_file, match);
 }
 
 static struct fs_span read_file(struct matching *matching, const char *path) {
@@ -120,6 +147,7 @@ void fs_owners_find(struct fs_owner_search *search) {
         if (matching.matches[i].kind == FS_METADATA_WHEEL_RECORD)
             *fs_map_slot(&matching.records, fs_span_of(list->path)) = &matching.matches[i];
     }
+    choose_needles(&matching);
     fs_pool_for(search->pool, count, match_list, &matching);
     for (struct match *match = matching.matches; match < matching.matches + count; match++) {
         if (match->is_shipped_by_another || !(match->places.count || search->keeps_all))

@@ -22,6 +22,7 @@ struct fs_owner_search {
     struct fs_metadata_store store;
     fs_file_lists lists;
     struct fs_map places; /* by their paths in the store */
+    fs_strings names;     /* optional, for speed: the last part of each of those paths */
     bool keeps_all;       /* a package is made even for a list that names none of the places */
 };
 
