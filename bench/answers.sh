@@ -62,7 +62,7 @@ verdicts Faiss runs $current "$INPUTS/faiss/lib/libfaiss.so" --no-deps
 verdicts Faiss fails V100 "$INPUTS/faiss/lib/libfaiss.so" --no-deps
 verdicts XGBoost runs 5.2,7.0,$current "$INPUTS/xgboost/lib/libxgboost.so" --no-deps
 verdicts llama.cpp runs "${current#7.5,}" "$INPUTS/llama/lib/libggml-cuda.so" --no-deps
-verdicts "CUDA 9.2" runs 3.0,3.5,5.2,6.1,7.0 "$INPUTS/cuda9.2"
+verdicts "CUDA 9.2" runs 3.5,5.2,6.1,7.0 "$INPUTS/cuda9.2"
 verdicts "CUDA 11.8" runs 3.5,5.2,6.1,7.0,7.5,8.0,8.6,8.9,9.0 "$INPUTS/cuda11.8"
 verdicts "cuBLAS 12 with driver 525" runs 6.1,7.0,7.5,8.0,9.0 "$INPUTS"/wheels/nvidia_cublas* --driver 525
 verdicts "PyTorch, JAX and CuPy, driver 535" runs V100,T4,A100,L4,H100 "$INPUTS/python" --driver 535

@@ -1,4 +1,5 @@
 /* Follows the host code of samples that g++ builds in the shapes that nvcc gives. */
+#include "launch/instruction.h"
 #include "scan/scan.h"
 #include "support/command.h"
 
@@ -199,6 +200,20 @@ Test(launch, what_follows_a_call_that_may_not_return_is_not_surely_reached) {
     const struct fs_file *app = scan("app", "app", &both, false);
     cr_assert_eq(route(app, "special", 90)->reach, FS_REACH_UNDECIDED);
     cr_assert_eq(route(app, "special", 100)->reach, FS_REACH_REACHED);
+}
+
+Test(launch, a_registration_that_loses_its_handle_is_not_believed) {
+    build_other();
+    build(PIECE "-DLOSING_HANDLE -o app");
+    cr_assert_null(scan("app", "app", &both, false)->units.items[0].registration);
+}
+
+Test(launch, a_stack_probe_is_no_call) {
+    struct fs_instruction instruction;
+    cr_assert(fs_x86_64.decode(FS_LITERAL("\xe8\0\1\0\0\x48\x2b\xe0"), 0, &instruction));
+    cr_assert_eq(instruction.count, 0);
+    cr_assert(fs_x86_64.decode(FS_LITERAL("\xe8\0\1\0\0\x48\x2b\xe1"), 0, &instruction));
+    cr_assert_eq(instruction.operations[0].code, FS_OP_CALL);
 }
 
 Test(launch, code_that_outlasts_the_budget_is_undecided) {

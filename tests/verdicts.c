@@ -187,6 +187,12 @@ Test(verdicts, only_lto_ir_gets_the_advice_to_add_lto_ir) {
     assert_finding(shell(CHECK_JSON "$CASES/object-rdc.o -t 7.5"), "no-kernel-image", "code=sm_75");
 }
 
+Test(verdicts, a_unit_that_seems_to_register_nothing_is_judged_by_its_images) {
+    build_with_host("app", "-D'__cudaRegisterFunction(...)=unseen()'", "80",
+                    "void unseen(void) {} int main(void) { LAUNCH(0); }");
+    assert_at(shell(CHECK_JSON "app -t 9.0"), "targets.0.verdict", "fails");
+}
+
 Test(verdicts, host_code_decides_whether_a_gap_matters) {
     static const char *const cases[][3] = {
         {"80 90, 100:k", "LAUNCH(0); if (major() >= 10) LAUNCH(1);", "native"},

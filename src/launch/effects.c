@@ -276,7 +276,6 @@ void fs_call_known(struct fs_walk *walk, struct fs_state *state, enum fs_call ca
         call_back(walk, state, call, arguments, exits);
         return;
     }
-    if (call != FS_CALL_STACK_PROBE)
-        fs_return_from_call(interpreter, state, result);
+    fs_return_from_call(interpreter, state, result);
     fs_add_exit(walk, exits->returned, state);
 }

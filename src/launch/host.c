@@ -25,6 +25,10 @@ static void match_units(struct fs_arena *arena, const struct fs_file *file,
         uint32_t *unit = fs_index_slot(&units, wrapper->fatbin);
         if (!*unit || !wrapper->is_understood)
             continue;
+        /* Start-up code that was misread looks the same, so the images must say what is there. */
+        if (!wrapper->ties.count && !wrapper->is_link && !wrapper->is_linked &&
+            file->units.items[*unit - 1].images.count)
+            continue;
         /* A fatbin that two wrappers share has no one registration. */
         bool is_shared = host->of_unit[*unit - 1];
         host->of_unit[*unit - 1] = is_shared ? NULL : wrapper;

@@ -26,10 +26,9 @@ enum fs_call {
     FS_CALL_ALLOCATE_ZEROS,
     FS_CALL_COPY,
     FS_CALL_FILL,
-    FS_CALL_HARMLESS,    /* changes no memory that a condition could depend on */
-    FS_CALL_COMPARISON,  /* of two texts */
-    FS_CALL_GUARD,       /* tells whether a local static is yet to be initialised */
-    FS_CALL_STACK_PROBE, /* changes no register either */
+    FS_CALL_HARMLESS,   /* changes no memory that a condition could depend on */
+    FS_CALL_COMPARISON, /* of two texts */
+    FS_CALL_GUARD,      /* tells whether a local static is yet to be initialised */
     FS_CALL_THREAD_STORAGE,
     /* These call a function that they are given. */
     FS_CALL_MAIN,

@@ -130,6 +130,12 @@ static void add_tie(struct reader *reader, size_t wrapper, struct fs_tie tie) {
         registered->is_spoilt = true;
 }
 
+static bool passes_name_twice(struct reader *reader, const struct fs_state *state) {
+    struct fs_value name = fs_argument(&reader->interpreter, state, 3);
+    return fs_is_number(name) && fs_segment_at(reader->code->program, name.number) &&
+           fs_same_value(name, fs_argument(&reader->interpreter, state, 2));
+}
+
 static bool register_name(struct reader *reader, const struct fs_state *state) {
     struct fs_interpreter *interpreter = &reader->interpreter;
     struct fs_value handle = fs_argument(interpreter, state, 1);
@@ -204,6 +210,9 @@ static void call(struct reader *reader, struct fs_state *state, struct fs_value 
         if (!register_name(reader, state) && is_local && !enter(reader, state, callee, depth))
             reader->result.wrappers.items[open - 1].is_spoilt |= reader->ties != ties;
         reader->open = open;
+    } else if (reader->open && !fs_is_number(first) && passes_name_twice(reader, state)) {
+        /* The handle was lost on the way, so the list of names would have holes. */
+        reader->result.wrappers.items[reader->open - 1].is_spoilt = true;
     } else if ((wrapper = wrapper_in(reader, first))) {
         struct fs_registered *registered = &reader->result.wrappers.items[wrapper - 1];
         note_registrar(reader, callee);

@@ -361,6 +361,14 @@ static bool uses_high_byte(const struct decoded *in) {
     return false;
 }
 
+/* Windows' __chkstk changes no register. It has no symbol, but `sub rsp, rax` follows each call. */
+static bool probes_stack(const struct decoded *in, struct fs_span rest) {
+    return in->head.mnemonic == ZYDIS_MNEMONIC_CALL &&
+           (in->head.attributes & ZYDIS_ATTRIB_IS_RELATIVE) &&
+           (fs_span_starts(rest, FS_LITERAL("\x48\x2b\xe0")) ||
+            fs_span_starts(rest, FS_LITERAL("\x48\x29\xc4")));
+}
+
 static bool decode(struct fs_span bytes, uint64_t address, struct fs_instruction *instruction) {
     ZydisDecoder decoder;
     ZydisDecoderContext context;
@@ -377,7 +385,8 @@ static bool decode(struct fs_span bytes, uint64_t address, struct fs_instruction
     instruction->length = in.head.length;
     instruction->count = 0;
     instruction->is_movable = !(in.head.attributes & ZYDIS_ATTRIB_IS_RELATIVE);
-    if (!in.head.operand_count && in.head.meta.category == ZYDIS_CATEGORY_CET)
+    if ((!in.head.operand_count && in.head.meta.category == ZYDIS_CATEGORY_CET) ||
+        probes_stack(&in, fs_span_from(bytes, in.head.length)))
         return true;
     struct fs_operand a = in.head.operand_count > 0 ? operand_at(&in, 0) : NONE;
     struct fs_operand b = in.head.operand_count > 1 ? operand_at(&in, 1) : NONE;

@@ -10,7 +10,14 @@ DEFINE_KERNEL(fallback)
 REGISTER_UNIT(REGISTER_KERNEL(special) REGISTER_KERNEL(fallback))
 #endif
 
-#if defined(KERNEL_LIBRARY)
+#if defined(LOSING_HANDLE)
+DEFINE_KERNEL(special)
+DEFINE_KERNEL(fallback)
+REGISTER_UNIT(REGISTER_KERNEL(special) handle = (void **)(long)input(); REGISTER_KERNEL(fallback))
+
+int main() {
+}
+#elif defined(KERNEL_LIBRARY)
 extern "C" void PyCapsule_New(void (*)());
 
 KEPT void launch_special() {
