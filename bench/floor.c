@@ -6,6 +6,7 @@
 #include "cuda/target.h"
 #include "fatbin/fatbin.h"
 #include "judge/check.h"
+#include "loader/load.h"
 
 #include <stdio.h>
 #include <stdlib.h>

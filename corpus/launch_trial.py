@@ -19,7 +19,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from trial import default_outcome, gencode, run
+from trial import default_outcome, gencode, make_parsers, run
 
 SOURCES = Path(__file__).resolve().parent / "src" / "launches"
 TABLE = "h100.tsv"
@@ -240,15 +240,7 @@ def compare(options: argparse.Namespace) -> int:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    commands = parser.add_subparsers(required=True)
-    parsers = {}
-    for action in (build, record, compare):
-        parsers[action.__name__] = command = commands.add_parser(action.__name__)
-        command.add_argument("folder", type=Path, help="holds the programs and the recording")
-        command.set_defaults(action=action)
+    parser, parsers = make_parsers(__doc__, build, record, compare)
     parsers["build"].add_argument("--toolkit", type=Path, default=Path("/usr/local/cuda"))
     parsers["build"].add_argument("--seed", type=int, default=1)
     parsers["build"].add_argument("--rounds", type=int, default=4, help="programs for each way")

@@ -15,6 +15,7 @@ import re
 import subprocess
 import sys
 from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -358,16 +359,27 @@ def compare(options: argparse.Namespace) -> int:
     return 0 if set(outcomes) <= {"right", "undecided"} else 1
 
 
-def main() -> int:
+Action = Callable[[argparse.Namespace], int]
+
+
+def make_parsers(
+    description: str | None, *actions: Action
+) -> tuple[argparse.ArgumentParser, dict[str, argparse.ArgumentParser]]:
+    """Gives the whole parser, and that of each action by its name."""
     parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     commands = parser.add_subparsers(required=True)
     parsers = {}
-    for action in (build, record, compare):
+    for action in actions:
         parsers[action.__name__] = command = commands.add_parser(action.__name__)
         command.add_argument("folder", type=Path, help="holds the programs and the recording")
         command.set_defaults(action=action)
+    return parser, parsers
+
+
+def main() -> int:
+    parser, parsers = make_parsers(__doc__, build, record, compare)
     parsers["build"].add_argument("--toolkits", type=Path, required=True)
     parsers["build"].add_argument("--seed", type=int, default=1)
     parsers["build"].add_argument("--count", type=int, default=400)

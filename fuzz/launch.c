@@ -1,5 +1,6 @@
 /* Follows any file's host code to every kernel and variable that it registers. */
 #include "launch/follow.h"
+#include "loader/load.h"
 #include "support.h"
 
 static fs_launch_questions ask_everything(const void *context, const struct fs_file *file,

@@ -1,6 +1,7 @@
 /* The whole way from a file to every report. The input's size chooses the options. */
 #include "commands/diff_release.h"
 #include "commands/kernels.h"
+#include "loader/load.h"
 #include "report/check.h"
 #include "report/kernels.h"
 #include "report/list.h"

@@ -2,6 +2,7 @@
 
 #include "fatbin/fatbin.h"
 
+#include "loader/load.h"
 #include "report/check.h"
 
 #include <jansson.h>

@@ -1,6 +1,6 @@
 #include "base/text.h"
 #include "loader/folders.h"
-#include "scan/scan.h"
+#include "loader/load.h"
 #include "support/container.h"
 
 #include <unistd.h>

@@ -1,6 +1,6 @@
 /* Follows the host code of samples that g++ builds in the shapes that nvcc gives. */
 #include "launch/instruction.h"
-#include "scan/scan.h"
+#include "loader/load.h"
 #include "support/command.h"
 
 #define SAMPLES SOURCE_DIR "/tests/launch_samples"

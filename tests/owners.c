@@ -1,5 +1,5 @@
 /* Which package owns a file. */
-#include "scan/scan.h"
+#include "loader/load.h"
 #include "support/packing.h"
 
 #include <unistd.h>

@@ -1,6 +1,6 @@
 /* Dependencies, processors and drivers inside packages and container images. */
 #include "loader/compat.h"
-#include "scan/scan.h"
+#include "loader/load.h"
 #include "support/container.h"
 
 TestSuite(packaged_surroundings, .timeout = 60);

@@ -1,6 +1,7 @@
 /* What must hold of any input, tried on the corpus and on seeded changes to it. */
 #include "base/map.h"
 #include "judge/check.h"
+#include "loader/load.h"
 #include "support/fatbin_builder.h"
 #include "support/packing.h"
 

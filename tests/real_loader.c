@@ -3,8 +3,8 @@
  * as ldd -r asks it, so no code of the files runs. $FATSCAN_LOADER_SETS sets how many are compared.
  */
 #include "base/text.h"
+#include "loader/load.h"
 #include "model/symbols.h"
-#include "scan/scan.h"
 #include "support/host_builder.h"
 
 #include <dlfcn.h>

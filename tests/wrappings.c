@@ -1,5 +1,5 @@
 /* The rarer kinds of archive, and files that only pretend to be libraries or packages. */
-#include "scan/scan.h"
+#include "loader/load.h"
 #include "support/packing.h"
 
 #include <unistd.h>

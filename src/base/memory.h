@@ -15,6 +15,16 @@
 /* -1, 0 or 1, for qsort. */
 #define FS_ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
+/* The first of several such orders that is not 0. */
+#define FS_FIRST_ORDER(...)                                                                        \
+    fs_first_order((const int[]){__VA_ARGS__}, FS_COUNT(((const int[]){__VA_ARGS__})))
+static inline int fs_first_order(const int *orders, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        if (orders[i])
+            return orders[i];
+    return 0;
+}
+
 /* The handler must not return. */
 void fs_set_out_of_memory_handler(void (*handler)(void));
 _Noreturn void fs_out_of_memory(void);

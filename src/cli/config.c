@@ -148,7 +148,7 @@ static bool refuse_file(struct fs_run *run, const char *path) {
     return false;
 }
 
-static bool read_request(struct fs_run *run, struct fs_request *request) {
+bool fs_run_configured_request(struct fs_run *run, struct fs_request *request) {
     if (!find_file(run, request))
         return false;
     struct loaded loaded = {.path = request->config};
@@ -180,22 +180,6 @@ static bool read_request(struct fs_run *run, struct fs_request *request) {
     run->options = typed;
     place_error(run, &loaded);
     return false;
-}
-
-static bool names_only_this_machine(const struct fs_run *run) {
-    fs_strings words =
-        fs_split(run->arena, fs_join(run->arena, run->options.targets, ","), ",; \n");
-    FS_EACH(word, words)
-        if (strcasecmp(*word, "local") != 0)
-            return false;
-    return words.count && !run->options.fleets.count;
-}
-
-bool fs_run_configured_request(struct fs_run *run, struct fs_request *request) {
-    if (!read_request(run, request))
-        return false;
-    request->is_local = names_only_this_machine(run);
-    return true;
 }
 
 static void add_with_fleets(const struct fs_run *run, const char *path, fs_strings *files) {

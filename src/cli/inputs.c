@@ -4,6 +4,7 @@
 #include "cli/declared.h"
 #include "cli/fetch.h"
 #include "cli/progress.h"
+#include "loader/load.h"
 
 #include <strings.h>
 #include <sys/stat.h>

@@ -12,6 +12,7 @@
 
 #include "base/limits.h"
 #include "base/version.h"
+#include "coff/section.h"
 #include "coff/symbols.h"
 #include "package/walk.h"
 
@@ -61,17 +62,6 @@ enum {
     CLR_IL_ONLY = 0x1,
     CLR_32_BIT_REQUIRED = 0x2,
     CLR_32_BIT_PREFERRED = 0x20000
-};
-enum {
-    SECTION_NAME_BYTES = 8,
-    SECTION_VIRTUAL_SIZE = 8,
-    SECTION_ADDRESS = 12,
-    SECTION_RAW_SIZE = 16,
-    SECTION_OFFSET = 20,
-    SECTION_RELOCATIONS = 24,
-    SECTION_RELOCATION_COUNT = 32,
-    SECTION_FLAGS = 36,
-    SECTION_BYTES = 40,
 };
 enum { SECTION_HAS_MANY_RELOCATIONS = 0x01000000, SECTION_EXECUTES = 0x20000000 };
 enum { RELOCATION_SYMBOL = 4, RELOCATION_BYTES = 10 };

@@ -369,18 +369,11 @@ static void sum_sizes(struct fs_arena *arena, struct fs_diff *diff) {
 static int order_changes(const void *left, const void *right) {
     const struct fs_change *a = left;
     const struct fs_change *b = right;
-    const int orders[] = {
-        FS_ORDER(b->is_loss, a->is_loss),
-        FS_ORDER(a->kind, b->kind),
-        FS_ORDER(a->pairs.count ? (uintptr_t)*a->pairs.items : 0,
-                 b->pairs.count ? (uintptr_t)*b->pairs.items : 0),
-        FS_ORDER(a->targets.count ? *a->targets.items : 0,
-                 b->targets.count ? *b->targets.items : 0),
-    };
-    for (size_t i = 0; i < FS_COUNT(orders); i++)
-        if (orders[i])
-            return orders[i];
-    return 0;
+    return FS_FIRST_ORDER(FS_ORDER(b->is_loss, a->is_loss), FS_ORDER(a->kind, b->kind),
+                          FS_ORDER(a->pairs.count ? (uintptr_t)*a->pairs.items : 0,
+                                   b->pairs.count ? (uintptr_t)*b->pairs.items : 0),
+                          FS_ORDER(a->targets.count ? *a->targets.items : 0,
+                                   b->targets.count ? *b->targets.items : 0));
 }
 
 static void conclude(const struct comparison *comparison) {

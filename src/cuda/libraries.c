@@ -17,15 +17,6 @@ static const struct fs_known_failure known_failures[] = {
 #include "known-failures.inc"
 };
 
-/* "cublas" for libcublas-1a2b3c4d.so.12, cublas64_12.dll and libcublas_static.a. */
-static struct fs_span bare_name(const char *name) {
-    struct fs_span stem = fs_library_stem(name);
-    fs_take_literal(&stem, "lib");
-    stem = fs_span_first(stem, fs_span_find(stem, FS_LITERAL("64_")));
-    return fs_span_first(stem, fs_span_find(stem, FS_LITERAL("_static")));
-}
-
-/* fnmatch is slow, and most globs begin with a letter that rules the name out. */
 static bool any_matches(const char *const *globs, struct fs_span name) {
     char text[LONGEST_NAME + 1] = {0};
     if (name.size)
@@ -39,7 +30,7 @@ static bool any_matches(const char *const *globs, struct fs_span name) {
 const struct fs_library *fs_library_named(const char *name) {
     if (!name)
         return NULL;
-    struct fs_span bare = bare_name(name);
+    struct fs_span bare = fs_library_bare_name(name);
     FS_EACH(library, fs_libraries)
         if (any_matches(library->files, bare))
             return library;
@@ -55,7 +46,7 @@ const struct fs_library *fs_library_of_kernel(const char *symbol) {
 }
 
 bool fs_library_does_without(const struct fs_library *library, const char *name) {
-    return any_matches(library->does_without, bare_name(name));
+    return any_matches(library->does_without, fs_library_bare_name(name));
 }
 
 const struct fs_known_failure *fs_known_failure_find(const struct fs_library *library,

@@ -133,17 +133,16 @@ static bool is_preferred(const struct fs_choice *a, const struct fs_choice *b, b
                                          fs_judge_result(b->judge, b->file, b->target)};
     const struct fs_file_notes *notes[] = {&a->judge->notes[a->file->index][a->target],
                                            &b->judge->notes[b->file->index][b->target]};
-    const int orders[] = {
+    int order = FS_FIRST_ORDER(
         FS_ORDER(notes[1]->is_for_other_platform, notes[0]->is_for_other_platform),
         FS_ORDER(has_device_code(a), has_device_code(b)),
         FS_ORDER(is_what_its_link_leads_to(a->file), is_what_its_link_leads_to(b->file)),
         FS_ORDER(a->file->host.on_library_path, b->file->host.on_library_path),
         FS_ORDER(has_its_runtime(a->file), has_its_runtime(b->file)),
-        FS_ORDER(results[1]->ignored, results[0]->ignored),
-    };
-    for (size_t i = 0; i < FS_COUNT(orders); i++)
-        if ((*is_forced = orders[i] != 0))
-            return orders[i] > 0;
+        FS_ORDER(results[1]->ignored, results[0]->ignored));
+    *is_forced = order != 0;
+    if (order)
+        return order > 0;
     return a->verdict != b->verdict ? a->verdict < b->verdict : a->oldest_driver < b->oldest_driver;
 }
 

@@ -22,7 +22,6 @@ struct fs_code_view {
 struct fs_code_view fs_code_view_of(struct fs_arena *arena, const struct fs_profile *profile,
                                     const struct fs_support *support);
 void fs_code_view_deinit(struct fs_code_view *view);
-#define FS_AUTO_CODE_VIEW __attribute__((cleanup(fs_code_view_deinit)))
 
 /* What an exemption is held against. Its scope tells which fields are set. */
 struct fs_matter {

@@ -51,18 +51,12 @@ static size_t file_order(const struct fs_observation *observation) {
 }
 
 static int order_kinds(const struct told *a, const struct told *b) {
-    const int orders[] = {
+    return FS_FIRST_ORDER(
         FS_ORDER(b->severity, a->severity),
         FS_ORDER(file_order(a->observation), file_order(b->observation)),
         FS_ORDER(a->observation->says->rule, b->observation->says->rule),
         FS_ORDER((uintptr_t)a->observation->ignored_by, (uintptr_t)b->observation->ignored_by),
-        FS_ORDER((uintptr_t)a->assumed, (uintptr_t)b->assumed),
-        FS_ORDER(a->order, b->order),
-    };
-    for (size_t i = 0; i < FS_COUNT(orders); i++)
-        if (orders[i])
-            return orders[i];
-    return 0;
+        FS_ORDER((uintptr_t)a->assumed, (uintptr_t)b->assumed), FS_ORDER(a->order, b->order));
 }
 
 static int order_told(const void *left, const void *right) {

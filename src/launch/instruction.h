@@ -95,7 +95,7 @@ struct fs_operation {
     struct fs_operand to, a, b;
 };
 
-enum { FS_MOST_OPERATIONS = 8, FS_LONGEST_INSTRUCTION = 15 };
+enum { FS_MOST_OPERATIONS = 8 };
 
 /* Its operations happen in order. One that does nothing of interest has none. */
 struct fs_instruction {

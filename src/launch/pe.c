@@ -4,6 +4,8 @@
  */
 #include "launch/pe.h"
 
+#include "coff/section.h"
+
 enum { DOS_SIGNATURE_AT = 0x3c, MACHINE_X64 = 0x8664, WORD = 8, RVA = 4 };
 /* From the PE signature. */
 enum {
@@ -18,14 +20,6 @@ enum {
     HEADER_BYTES = HEADER_DIRECTORIES + 16 * 8,
 };
 enum directory { EXPORTS = 0, IMPORTS = 1, FUNCTIONS = 3, RELOCATIONS = 5, DELAYED_IMPORTS = 13 };
-enum {
-    SECTION_SIZE = 8,
-    SECTION_ADDRESS = 12,
-    SECTION_STORED = 16,
-    SECTION_OFFSET = 20,
-    SECTION_FLAGS = 36,
-    SECTION_BYTES = 40,
-};
 enum { EXECUTE_BIT = 29, WRITE_BIT = 31 };
 enum { EXPORT_NAME_COUNT = 24, EXPORT_ADDRESSES = 28, EXPORT_NAMES = 32, EXPORT_ORDINALS = 36 };
 enum { EXPORT_ADDRESS_COUNT = 20, EXPORT_BYTES = 40 };
@@ -88,10 +82,10 @@ static void read_sections(struct reader *reader, struct fs_span table) {
     uint64_t code_bytes = 0;
     for (struct fs_span row = table; row.size; row = fs_span_from(row, SECTION_BYTES)) {
         uint32_t flags = fs_span_u32(row, SECTION_FLAGS);
-        uint64_t stored = fs_span_u32(row, SECTION_STORED);
+        uint64_t stored = fs_span_u32(row, SECTION_RAW_SIZE);
         struct fs_segment segment = {
             .address = reader->base + fs_span_u32(row, SECTION_ADDRESS),
-            .size = fs_span_u32(row, SECTION_SIZE) ?: stored,
+            .size = fs_span_u32(row, SECTION_VIRTUAL_SIZE) ?: stored,
             .offset = fs_span_u32(row, SECTION_OFFSET),
             .executable = flags >> EXECUTE_BIT & 1,
             .writable = flags >> WRITE_BIT & 1,

@@ -72,19 +72,12 @@ static bool is_of_nvidia(const struct fs_row *row) {
 static int order_rows(const void *left, const void *right) {
     const struct fs_row *a = left;
     const struct fs_row *b = right;
-    const int orders[] = {
-        FS_ORDER(b->worst > FS_VERDICT_JIT, a->worst > FS_VERDICT_JIT),
-        FS_ORDER(!a->package, !b->package),
-        FS_ORDER(is_of_nvidia(a), is_of_nvidia(b)),
-        FS_ORDER(b->worst, a->worst),
-        FS_ORDER(b->failures, a->failures),
-        FS_ORDER(b->size, a->size),
-        FS_ORDER((uintptr_t)a->package, (uintptr_t)b->package),
-    };
-    for (size_t i = 0; i < FS_COUNT(orders); i++)
-        if (orders[i])
-            return orders[i];
-    return FS_ORDER((uintptr_t)a->file, (uintptr_t)b->file);
+    return FS_FIRST_ORDER(FS_ORDER(b->worst > FS_VERDICT_JIT, a->worst > FS_VERDICT_JIT),
+                          FS_ORDER(!a->package, !b->package),
+                          FS_ORDER(is_of_nvidia(a), is_of_nvidia(b)), FS_ORDER(b->worst, a->worst),
+                          FS_ORDER(b->failures, a->failures), FS_ORDER(b->size, a->size),
+                          FS_ORDER((uintptr_t)a->package, (uintptr_t)b->package),
+                          FS_ORDER((uintptr_t)a->file, (uintptr_t)b->file));
 }
 
 static void add_package(struct fs_overview *overview, const struct fs_package_report *described) {

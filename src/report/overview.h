@@ -8,7 +8,6 @@
 #include "judge/report.h"
 #include "report/page.h"
 
-typedef FS_ARRAY(const struct fs_file_report *) fs_file_reports;
 typedef FS_ARRAY(const struct fs_finding *) fs_finding_list;
 
 /* A package or a file, as a row of a matrix. */

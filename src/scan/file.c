@@ -5,7 +5,6 @@
 #include "cuda/libraries.h"
 #include "elf/host.h"
 #include "fatbin/fatbin.h"
-#include "loader/compat.h"
 #include "package/ar.h"
 #include "ptx/ptx.h"
 #include "scan/compilers.h"

@@ -1,4 +1,4 @@
-/* Reads paths into an inventory. */
+/* Reads a file into the inventory. */
 #ifndef FS_SCAN_SCAN_H
 #define FS_SCAN_SCAN_H
 
@@ -39,11 +39,7 @@ struct fs_scan_options {
     void (*on_progress)(size_t files, uint64_t bytes, const char *path);
 };
 
-/* Never fails: what cannot be read becomes a problem of its file. */
-struct fs_inventory fs_scan(struct fs_arena *arena, fs_strings paths,
-                            const struct fs_scan_options *options);
-
-/* The same for one file's bytes, which must not be a package. */
+/* For bytes that are no package. It never fails: what cannot be read becomes the file's problem. */
 struct fs_file *fs_scan_source(struct fs_arena *arena, struct fs_pool *pool,
                                const struct fs_place *place, const struct fs_source *source,
                                const struct fs_scan_options *options);

@@ -1,8 +1,9 @@
+#include "loader/load.h"
+
 #include "launch/follow.h"
 #include "loader/compat.h"
 #include "loader/dependencies.h"
 #include "scan/gather.h"
-#include "scan/part.h"
 
 struct fs_inventory fs_scan(struct fs_arena *arena, fs_strings paths,
                             const struct fs_scan_options *options) {
