@@ -23,6 +23,12 @@ cp -r "$root/corpus/cases" tree
 tar xf needs.tar -C tree
 { cat images.fatbin && head -c 32M /dev/zero && cat images.fatbin; } >tree/large.fatbin
 cp many.so tree
+# Host code with enough functions and bytes that it is searched and walked on several threads.
+for n in {1..5000}; do
+    printf '.cfi_startproc; call f%d; .fill 2000, 1, 0x90; ret; .cfi_endproc; f%d:\n' "$n" "$n"
+done >host.s
+gcc -Wl,-z,noexecstack,--unresolved-symbols=ignore-all -o tree/host host.s \
+    "$root/corpus/cases/object.o"
 zip -qr1 tree.zip tree
 tar c tree | gzip -1 >tree.tar.gz
 umoci init --layout image
@@ -45,6 +51,8 @@ run() {
 }
 
 run tree/app0 check --target 9.0
+run tree/host check --target 6.1,7.0,7.5
+grep -q path: report
 for input in tree tree/large.fatbin tree.zip tree.tar.gz image -; do
     run "$input" check --target 7.5,8.0,9.0
     run "$input" list --verbose
