@@ -91,3 +91,27 @@ Test(declared, code_without_a_claim_never_passes) {
     assert_status(shell(DECLARED "a.tar.bz2 missing"), 3);
     assert_status(shell("fatscan diff a.tar.bz2 a.tar.bz2 -t declared"), 2);
 }
+
+static void make_variant(const char *architectures) {
+    PREPARE("mkdir -p w/w-1.dist-info; cd w; cp $CASES/plain-80.fatbin k.fatbin; "
+            "echo k.fatbin,, >w-1.dist-info/RECORD; "
+            "echo '{\"variants\":{\"v\":{\"nvidia\":{\"sm_arch\":[%s]}}}}' "
+            ">w-1.dist-info/variant.json",
+            architectures);
+}
+
+Test(declared, no_part_of_a_claim_is_dropped_for_its_spelling) {
+    static const char *const spellings[] = {"100_real", "sm_100", "SM_100", "10.0", "compute_100"};
+    for (size_t i = 0; i < FS_COUNT(spellings); i++) {
+        make_variant(fs_format(&test_arena, "\"80_real\",\"%s\"", spellings[i]));
+        assert_contains(targets_of(shell(DECLARED "w")), "10.0@any fails");
+    }
+    make_variant("\"80_real\",\"hopper\"");
+    struct ran ran = shell(DECLARED "w");
+    assert_status(ran, 3);
+    assert_contains(ran.err, "w declares 'hopper' (in variant.json), which is no GPU's");
+    make_conda("a", "linux-64", AMPERE, "plain-80.fatbin");
+    ran = shell(DECLARED "a.tar.bz2 w");
+    assert_status(ran, 3);
+    assert_contains(ran.out, "w declares 'hopper'");
+}

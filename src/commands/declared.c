@@ -107,12 +107,20 @@ static int order_targets(const void *left, const void *right) {
                                          ?: FS_ORDER(a->driver.given, b->driver.given);
 }
 
-static bool refuse(const struct fs_declaration *without_gpus, struct fs_error *error) {
+static const char *unread_text(struct fs_arena *arena, const struct fs_declaration *declaration) {
+    return fs_format(arena, "%s declares '%s' (in %s), which is no GPU's capability",
+                     declaration->name, declaration->claim.unread, declaration->claim.source);
+}
+
+static bool refuse(struct fs_arena *arena, const struct fs_declaration *without_gpus,
+                   struct fs_error *error) {
     if (!without_gpus)
         return FS_FAIL(error, FS_CAUSE_UNSUPPORTED,
-                       "no input declares its GPUs, in conda's cuda-arch, a wheel's variant.json, "
-                       "a Hugging Face kernel's metadata.json or PyTorch's list (a pipe is not "
-                       "searched); name them with --target");
+                       "no input declares its GPUs; name them with --target. Claims are read from "
+                       "conda's cuda-arch, a wheel's variant.json, a Hugging Face kernel's "
+                       "metadata.json and PyTorch's list, in files and folders only");
+    if (without_gpus->claim.unread)
+        return FS_FAIL(error, FS_CAUSE_UNSUPPORTED, "%s", unread_text(arena, without_gpus));
     return FS_FAIL(error, FS_CAUSE_UNSUPPORTED, "%s declares %s (from %s); name them with --target",
                    without_gpus->name,
                    without_gpus->claim.capabilities.count
@@ -126,6 +134,11 @@ bool fs_declared_targets(struct fs_arena *arena, fs_declarations *declarations, 
     fs_targets claimed = {0};
     fs_declarations kept = {0};
     FS_EACH(declaration, *declarations) {
+        /* To judge the rest of such a claim could pass a package that breaks the unread part. */
+        if (declaration->claim.unread) {
+            *FS_PUSH(arena, request->remarks) = unread_text(arena, declaration);
+            continue;
+        }
         fs_strings gpus = {0};
         if (!add_targets_of(arena, declaration, driver, request, &claimed, &gpus, error))
             return false;
@@ -135,7 +148,7 @@ bool fs_declared_targets(struct fs_arena *arena, fs_declarations *declarations, 
         *FS_PUSH(arena, request->remarks) = claim_text(arena, declaration, gpus);
     }
     if (!kept.count)
-        return refuse(declarations->items, error);
+        return refuse(arena, declarations->items, error);
     *declarations = kept;
     FS_SORT(claimed, order_targets);
     fs_targets all = {0};

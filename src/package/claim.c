@@ -91,22 +91,39 @@ void fs_claim_read_conda(struct fs_arena *arena, struct fs_span requirement,
         claim->source = "conda metadata";
 }
 
+/* The start of "86_real", "8.6+PTX" or "sm_86". Returns 0 and notes the value if it is no GPU. */
+static int take_capability(struct fs_arena *arena, struct fs_span *text, struct fs_claim *claim) {
+    enum { LEAST_CAPABILITY = 10, MOST_SHOWN = 40 };
+    struct fs_span whole = *text;
+    int capability = 0, minor = 0;
+    while (fs_take_literal(text, " ") || fs_take_any_case(text, "sm_") ||
+           fs_take_any_case(text, "compute_"))
+        continue;
+    if (fs_take_number(text, &capability) && capability <= MOST_MAJOR &&
+        fs_take_literal(text, ".") && fs_take_number(text, &minor))
+        capability = capability * 10 + FS_MIN(minor, LAST_MINOR);
+    if (capability >= LEAST_CAPABILITY && capability <= end_of_major(MOST_MAJOR * 10))
+        return capability;
+    claim->unread = fs_format(arena, "%.*s", (int)FS_MIN(whole.size, MOST_SHOWN),
+                              whole.size ? (const char *)whole.data : "");
+    return 0;
+}
+
 static void read_nvidia_properties(struct fs_arena *arena, const json_t *nvidia,
                                    struct fs_claim *claim) {
     const json_t *architectures = json_object_get(nvidia, "sm_arch");
     for (size_t i = 0; i < json_array_size(architectures); i++) {
         struct fs_span text = fs_json_text(json_array_get(architectures, i));
-        int capability = 0;
+        int capability = take_capability(arena, &text, claim);
         /* The provider offers a virtual architecture only to GPUs of the same major version. */
-        if (fs_take_number(&text, &capability))
-            add_range(arena, claim, capability,
-                      fs_take_literal(&text, "a") ? capability : end_of_major(capability));
+        add_range(arena, claim, capability,
+                  fs_take_literal(&text, "a") ? capability : end_of_major(capability));
     }
     struct fs_span bound =
         fs_json_text(json_array_get(json_object_get(nvidia, "cuda_version_lower_bound"), 0));
     bool has_minor = false;
     claim->driver = take_release(&bound, &has_minor);
-    if (claim->capabilities.count || claim->driver)
+    if (claim->capabilities.count || claim->driver || claim->unread)
         claim->source = "variant.json";
 }
 
@@ -139,8 +156,7 @@ static void read_hugging_face(struct fs_arena *arena, const char *path, struct f
         return;
     for (size_t i = 0; i < json_array_size(architectures); i++) {
         struct fs_span text = fs_json_text(json_array_get(architectures, i));
-        bool has_minor = false;
-        int capability = capability_of(take_release(&text, &has_minor));
+        int capability = take_capability(arena, &text, claim);
         add_build(arena, claim, capability, &text, fs_span_has(text, FS_LITERAL("+PTX")));
     }
     if (!claim->capabilities.count)
