@@ -203,6 +203,8 @@ Test(assumptions, for_newer_drivers) {
             fs_format(&test_arena, text, calls ? ".extern .func cudaGraphSetConditional();" : "");
         WRITE_HOST("k.so", GOOD, .data = {(const uint8_t *)ptx, strlen(ptx) + 1});
         EXPECT_EXIT(!calls, "k.so -t 9.0@535");
+        assert_contains(shell("fatscan k.so -t 9.0 -f json").out,
+                        calls ? "\"min_driver\": \"525\"" : "\"min_driver\": \"545\"");
     }
 }
 

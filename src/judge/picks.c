@@ -76,6 +76,13 @@ static void add_subjects(struct fs_arena *arena, const struct fs_load *load,
         FS_PUSH(arena, *subjects)->unit = load->unit;
 }
 
+/* The oldest driver must not depend on the target's, where `for-newer-drivers` would apply. */
+static bool is_excused_on_older_drivers(const struct fs_case *on, const struct fs_load *load) {
+    const struct fs_content *content = fs_image_content(load->image);
+    return !on->judge->profiles[on->file->index].is_strict && content &&
+           fs_module_calls_late_function(&content->module);
+}
+
 void fs_record_picks(const struct fs_case *on, const struct fs_support *support,
                      const struct fs_exemption *const *set_aside) {
     struct fs_result *result = fs_judge_result(on->judge, on->file, on->target_index);
@@ -90,9 +97,12 @@ void fs_record_picks(const struct fs_case *on, const struct fs_support *support,
         record_pick(on, &load->image->entry, result);
         if (load->fate != FS_FATE_LOADS)
             continue;
-        fs_case_require(on, load->demand);
         /* Beside SASS, what lies in data is compiled only if some feature asks for it. */
-        if (has_sass && unit->role == FS_ROLE_OTHER && is_compiled_at_run_time(load))
+        bool is_on_demand =
+            has_sass && unit->role == FS_ROLE_OTHER && is_compiled_at_run_time(load);
+        if (!is_on_demand || !is_excused_on_older_drivers(on, load))
+            fs_case_require(on, load->demand);
+        if (is_on_demand)
             continue;
         fs_case_runs_as(on, is_compiled_at_run_time(load) ? FS_VERDICT_JIT : FS_VERDICT_NATIVE);
         if (is_compiled_at_run_time(load)) {
