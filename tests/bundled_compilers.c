@@ -15,7 +15,7 @@ Test(bundled_compilers, one_must_know_the_gpu) {
     assert_status(ran, 0);
     assert_finding(ran, RULE, "warning [2] [] ptxas is from CUDA 12.4, which does not know 12.0");
     assert_finding(ran, RULE, "[0] [] ptxas is from CUDA 12.4, which no longer compiles for 3.5");
-    assert_finding(ran, RULE, "ship one from CUDA 12.8 or later");
+    assert_finding(ran, RULE, "use a copy from CUDA 12.8 or later");
 }
 
 Test(bundled_compilers, one_must_not_be_newer_than_the_driver) {

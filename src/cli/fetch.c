@@ -120,12 +120,22 @@ bool fs_download_aloud(const struct fs_pip *pip, const struct fs_pip_order *orde
     return done;
 }
 
+static bool shares_label(const struct fs_report *report, const struct fs_target *target) {
+    FS_EACH(other, report->targets)
+        if (other->target != target && strcmp(other->target->label, target->label) == 0)
+            return true;
+    return false;
+}
+
 fs_strings fs_failing_targets(struct fs_arena *arena, const struct fs_report *report) {
     fs_strings labels = {0};
     FS_EACH(target, report->targets)
         if (report->outcome == FS_OUTCOME_FAIL &&
             (target->verdict == FS_VERDICT_PARTIAL || target->verdict == FS_VERDICT_FAILS))
-            *FS_PUSH(arena, labels) = target->target->label;
+            *FS_PUSH(arena, labels) =
+                shares_label(report, target->target)
+                    ? fs_format(arena, "%s@%s", target->target->label, target->target->driver.name)
+                    : target->target->label;
     return labels;
 }
 

@@ -12,7 +12,7 @@
 
 const struct fs_option fs_option_table[] = {
     {"target", 't', FS_OPTIONS_TARGETS, LIST(targets, "GPUS"),
-     "8.6, sm_86, T4, ampere, p5.48xlarge, T4@535, local, declared; lists"},
+     "one or more of: 8.6, T4, T4@535, ampere, p5.48xlarge, local"},
     {"fleet", 0, FS_OPTIONS_TARGETS, LIST(fleets, "FILE"),
      "nvidia-smi's CSV, kubectl's nodes, sinfo's GRES, or a target a line"},
     {"driver", 0, FS_OPTIONS_TARGETS, TEXT(driver, "VERSION"),
@@ -25,7 +25,7 @@ const struct fs_option fs_option_table[] = {
     {"host", 0, FS_OPTIONS_PLAN, TEXT(host, "HOST"), "x86_64, aarch64, x86 (32-bit) or macos"},
     {"minimal", 0, FS_OPTIONS_PLAN, FLAG(minimal), "the fewest images that give each GPU SASS"},
     {"strict", 0, FS_OPTIONS_GATE, FLAG(strict),
-     "for your own build: excuse no unit, stub or missing kernel"},
+     "for your own build: every kernel must run on every GPU"},
     {"fail-on", 0, FS_OPTIONS_GATE, LIST(fail_on, "LEVEL"),
      "warning, jit or both: fail on these as well as on errors"},
     {"strict", 0, FS_OPTIONS_DIFF, FLAG(strict), "judge inputs as check --strict does"},

@@ -107,7 +107,7 @@ static void add_commands(const struct fs_telling *telling, struct culprits culpr
     if (!package || package->kind != FS_PACKAGE_WHEEL || *package->name == '-' ||
         telling->says->rule == FS_RULE_HOST_MISMATCH)
         return;
-    fs_add_code(telling->arena, details, culprits.are_several ? "to find each" : "to find one",
+    fs_add_code(telling->arena, details, culprits.are_several ? "start with" : "to find one",
                 SAY("fatscan find %s %s",
                     fs_shell_word(telling->arena, name_to_find(telling, package->name)),
                     fs_target_options(telling)));

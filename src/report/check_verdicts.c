@@ -72,7 +72,7 @@ static const char *fitted_label(const struct view *view, const struct fs_row *ro
 
 static void print_legend(struct fs_page *page, bool brief, bool any_set_aside) {
     fs_strings entries = {0};
-    for (enum fs_verdict verdict = FS_VERDICT_NATIVE; brief && verdict <= FS_VERDICT_FAILS;
+    for (enum fs_verdict verdict = FS_VERDICT_NO_CODE; brief && verdict <= FS_VERDICT_FAILS;
          verdict++)
         *FS_PUSH(page->arena, entries) =
             fs_format(page->arena, "%s %s", fs_verdict_mark(verdict), fs_verdict_name(verdict));

@@ -88,7 +88,8 @@ void fs_doctor_text(struct fs_page *page, const void *subject) {
         if (conflict->fix)
             fs_page_line(page, "  fix: %s", conflict->fix);
     }
-    fs_page_markup(page, diagnosis->conflicts.count ? "" : "\nNo conflicts found.\n");
+    fs_page_markup(
+        page, diagnosis->conflicts.count ? "" : "\nThe driver and the tools do not conflict.\n");
     print_subject(page, diagnosis);
     if (diagnosis->check) {
         fs_page_break(page);

@@ -26,9 +26,9 @@ static struct fs_words lacks_gpu(const struct fs_telling *telling) {
                                                           : "no longer compiles for",
             telling->gpus,
             telling->says->numbers[0] ? "" : ": what is compiled at run time will fail"),
-        .fix =
-            SAY("%s from %s", telling->says->numbers[0] ? "use a build with an NVRTC" : "ship one",
-                fs_join(telling->arena, ranges, "; "))};
+        .fix = SAY("%s from %s",
+                   telling->says->numbers[0] ? "use a build with an NVRTC" : "use a copy",
+                   fs_join(telling->arena, ranges, "; "))};
 }
 
 struct fs_words fs_word_compilers(const struct fs_telling *telling) {
@@ -45,6 +45,6 @@ struct fs_words fs_word_compilers(const struct fs_telling *telling) {
             is_ptx ? "; its cubins would load" : ""),
         .fix =
             fs_one_or_other(telling->arena, fs_driver_advice(telling),
-                            SAY("%s from CUDA %s", says->numbers[0] ? "use an NVRTC" : "ship one",
+                            SAY("%s from CUDA %s", says->numbers[0] ? "use an NVRTC" : "use a copy",
                                 FS_VERSION_TEXT(says->driver->cuda)))};
 }
