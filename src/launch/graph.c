@@ -261,7 +261,7 @@ static void add_pointers(struct builder *builder) {
     FS_EACH(pointer, program->pointers) {
         const struct fs_segment *segment = fs_segment_at(program, pointer->address);
         uint32_t to = segment && !segment->binds ? pointed[pointer - program->pointers.items] : 0;
-        fs_index_prefetch(&graph->by_address, pointer->address + 4 * WIDEST_LOAD);
+        fs_index_prefetch(&graph->by_address, pointer->address + UINT64_C(4) * WIDEST_LOAD);
         /* A vector load reads the next pointers too. */
         for (uint64_t back = 0; to && back < WIDEST_LOAD; back += sizeof pointer->address) {
             uint32_t from = fs_node_at(graph, pointer->address - back);
