@@ -27,6 +27,7 @@ cp many.so tree
 for n in {1..5000}; do
     printf '.cfi_startproc; call f%d; .fill 2000, 1, 0x90; ret; .cfi_endproc; f%d:\n' "$n" "$n"
 done >host.s
+echo '.globl main; main: .cfi_startproc; call first; ret; .cfi_endproc' >>host.s
 gcc -Wl,-z,noexecstack,--unresolved-symbols=ignore-all -o tree/host host.s \
     "$root/corpus/cases/object.o"
 zip -qr1 tree.zip tree
