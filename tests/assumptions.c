@@ -205,6 +205,8 @@ Test(assumptions, for_newer_drivers) {
         EXPECT_EXIT(!calls, "k.so -t 9.0@535");
         assert_contains(shell("fatscan k.so -t 9.0 -f json").out,
                         calls ? "\"min_driver\": \"525\"" : "\"min_driver\": \"545\"");
+        assert_contains(shell("fatscan k.so -t 9.0 -f json --strict").out,
+                        "\"min_driver\": \"545\"");
     }
 }
 

@@ -181,6 +181,12 @@ Test(verdicts, gaps_with_one_cause_make_one_finding) {
     assert_no_finding(shell(CHECK_JSON "$CASES/rdc-80-linked-90 -t 9.0"), "kernel-missing");
 }
 
+Test(verdicts, a_kernel_that_the_link_lacks_is_blamed_on_its_input_alone) {
+    struct ran ran = shell(CHECK_JSON "$CASES/units-linked-one-lacks-90 -t 9.0 -v");
+    assert_finding(ran, "device-link-fails", "error");
+    assert_lacks(ran.out, "kernel-missing");
+}
+
 Test(verdicts, only_lto_ir_gets_the_advice_to_add_lto_ir) {
     assert_lacks(findings_of(shell(CHECK_JSON "$CASES/object-rdc.o -t 7.5"), "no-kernel-image"),
                  "lto_");
