@@ -74,7 +74,7 @@ static inline uint64_t fs_span_u64(struct fs_span span, uint64_t offset) {
 
 static inline bool fs_span_starts(struct fs_span span, struct fs_span prefix) {
     return span.size >= prefix.size &&
-           (!prefix.size || (span.data && memcmp(span.data, prefix.data, prefix.size) == 0));
+           (!prefix.size || memcmp(span.data, prefix.data, prefix.size) == 0);
 }
 
 static inline bool fs_span_equals(struct fs_span a, struct fs_span b) {

@@ -137,7 +137,7 @@ static bool is_stub(struct fs_span head) {
 static struct header anonymous_header(struct fs_span head) {
     struct header header = {.processor = processor_numbered(fs_span_u16(head, ANONYMOUS_MACHINE))};
     struct fs_span class = fs_span_from(head, ANONYMOUS_CLASS);
-    if (!header.processor)
+    if (!header.processor || !class.data)
         return header;
     if (fs_span_starts(class, BIG_CLASS)) {
         header.form = FORM_OBJECT;
