@@ -120,6 +120,10 @@ const char *fs_enumerate(struct fs_arena *arena, fs_strings items, size_t most) 
     return fs_format(arena, "%s and %s", fs_join(arena, items, ", "), last);
 }
 
+int fs_strings_order(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
 void fs_strings_add_once(struct fs_arena *arena, fs_strings *list, const char *text) {
     FS_EACH(item, *list)
         if (strcmp(*item, text) == 0)

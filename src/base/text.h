@@ -36,6 +36,9 @@ const char *fs_enumerate(struct fs_arena *arena, fs_strings items, size_t most);
 /* Appends `text` unless the list has it. For short lists. */
 void fs_strings_add_once(struct fs_arena *arena, fs_strings *list, const char *text);
 
+/* Orders the items of an fs_strings by their bytes, for FS_SORT and bsearch. */
+int fs_strings_order(const void *a, const void *b);
+
 /* A short set of numbers, kept in ascending order. */
 typedef FS_ARRAY(int) fs_numbers;
 void fs_numbers_add(struct fs_arena *arena, fs_numbers *numbers, int number);

@@ -35,10 +35,6 @@ fs_strings fs_finding_symbols(struct fs_arena *arena, const struct fs_finding *f
     return symbols;
 }
 
-static int order_texts(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 fs_strings fs_finding_functions(struct fs_arena *arena, const struct fs_finding *finding) {
     FS_AUTO_MAP struct fs_map routes = {0};
     FS_AUTO_MAP struct fs_map seen = {0};
@@ -50,6 +46,6 @@ fs_strings fs_finding_functions(struct fs_arena *arena, const struct fs_finding 
             if (fs_map_add(&seen, fs_span_of(*entry)))
                 *FS_PUSH(arena, functions) = *entry;
     }
-    FS_SORT(functions, order_texts);
+    FS_SORT(functions, fs_strings_order);
     return functions;
 }

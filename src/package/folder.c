@@ -179,10 +179,6 @@ static bool lies_within(const struct fs_map *folders, const char *real) {
     return false;
 }
 
-static int path_order(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 /* After the real folders and in order, so that each file gets the same path in every run. */
 static void follow_folder_links(struct search *search) {
     const char *root = search->real_root;
@@ -196,7 +192,7 @@ static void follow_folder_links(struct search *search) {
     while (search->folder_links.count) {
         fs_strings links = search->folder_links;
         search->folder_links = (fs_strings){0};
-        FS_SORT(links, path_order);
+        FS_SORT(links, fs_strings_order);
         FS_EACH(link, links) {
             if (!realpath(*link, real) || lies_within(&done, real))
                 continue;

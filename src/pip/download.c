@@ -205,10 +205,6 @@ static bool explain_failure(const struct attempt *attempt, struct fs_download *d
                    fs_without_credentials(arena, said));
 }
 
-static int order_texts(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static bool collect(const struct attempt *attempt, const struct fs_map *projects,
                     struct fs_download *download, struct fs_error *error) {
     const struct fs_pip *pip = attempt->pip;
@@ -225,7 +221,7 @@ static bool collect(const struct attempt *attempt, const struct fs_map *projects
         if (fs_logged_wheel_is_verified(candidates->chosen))
             *FS_PUSH(pip->arena, worth_keeping) = candidates->chosen->name;
     }
-    FS_SORT(download->wheels, order_texts);
+    FS_SORT(download->wheels, fs_strings_order);
     fs_wheel_cache_keep(pip->cache, worth_keeping);
     return download->wheels.count || !projects->root ||
            FS_FAIL(error, FS_CAUSE_UNREADABLE, "pip did not say which wheels it chose");
@@ -235,7 +231,8 @@ static bool collect(const struct attempt *attempt, const struct fs_map *projects
 static void remove_unchosen(const struct fs_pip *pip, fs_strings offered, fs_strings chosen) {
     FS_EACH(name, offered) {
         const char *path = in_folder(pip, pip->cache->wheels, *name);
-        if (!chosen.count || !bsearch(&path, chosen.items, chosen.count, sizeof path, order_texts))
+        if (!chosen.count ||
+            !bsearch(&path, chosen.items, chosen.count, sizeof path, fs_strings_order))
             unlink(path);
     }
 }
