@@ -10,7 +10,7 @@
 #include "commands/doctor_imports.h"
 #include "io/glob.h"
 #include "io/whole.h"
-#include "package/metadata.h"
+#include "package/installed.h"
 #include "pip/names.h"
 
 #include <unistd.h>
@@ -37,12 +37,6 @@ void fs_loaded_packages_deinit(struct fs_loaded_packages *loaded) {
     fs_map_deinit(&loaded->by_name);
     fs_map_deinit(&loaded->owners);
     fs_map_deinit(&loaded->seen);
-}
-
-static struct fs_span read_metadata(const void *context, const char *path, struct fs_arena *arena) {
-    (void)context;
-    FS_AUTO_BUFFER struct fs_buffer bytes = {0};
-    return fs_metadata_condense(arena, path, fs_file_start(path, FS_MOST_METADATA_BYTES, &bytes));
 }
 
 static bool may_be_binary(const char *inner) {
@@ -88,8 +82,7 @@ static struct fs_distribution *index_record(struct fs_loaded_packages *loaded, c
                                              .name = fs_project_name(loaded->arena, name),
                                              .record = record,
                                              .root_length = strlen(root)};
-    fs_metadata_each_file((struct fs_metadata_store){read_metadata, NULL}, record, index_file,
-                          distribution);
+    fs_metadata_each_file(fs_disk_metadata, record, index_file, distribution);
     return distribution;
 }
 
@@ -153,7 +146,7 @@ static void add_requirements(struct fs_loaded_packages *loaded,
         fs_format(&scratch, "%s/METADATA", fs_path_folder(&scratch, distribution->record));
     const char *own = fs_format(&scratch, "%s-", distribution->name);
     fs_strings lines =
-        fs_split(&scratch, (const char *)read_metadata(NULL, path, &scratch).data, "\r\n");
+        fs_split(&scratch, (const char *)fs_disk_metadata.read(NULL, path, &scratch).data, "\r\n");
     FS_EACH(line, lines) {
         const char *text = fs_skip_any_case(*line, "Requires-Dist:");
         if (text == *line)

@@ -99,7 +99,7 @@ static struct fs_span read_metadata(const void *context, const char *path, struc
     return fs_metadata_condense(arena, path, fs_file_start(path, FS_MOST_METADATA_BYTES, &bytes));
 }
 
-static const struct fs_metadata_store disk = {read_metadata, NULL};
+const struct fs_metadata_store fs_disk_metadata = {read_metadata, NULL};
 
 static void read_python_file(void *context, struct fs_span file) {
     struct fs_package *package = context;
@@ -114,7 +114,7 @@ static void read_python_file(void *context, struct fs_span file) {
 
 static void read_python(void *context, size_t index) {
     const struct fs_file_list *list = ((const fs_file_lists *)context)->items[index];
-    fs_metadata_each_file(disk, list->path, read_python_file, list->package);
+    fs_metadata_each_file(fs_disk_metadata, list->path, read_python_file, list->package);
 }
 
 /* Whether a package asks about the GPU matters only if it has device code. */
@@ -135,7 +135,7 @@ void fs_installed_find_owners(struct fs_installed *installed, fs_disk_files file
     FS_AUTO_ARENA struct fs_arena scratch = {0};
     FS_AUTO_MAP struct fs_map folders = {0};
     struct fs_owner_search search = {
-        .arena = installed->arena, .pool = installed->pool, .store = disk};
+        .arena = installed->arena, .pool = installed->pool, .store = fs_disk_metadata};
     FS_EACH(file, files) {
         char target[PATH_MAX];
         const char *path = real_path(installed, &scratch, file->place->inner);

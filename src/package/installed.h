@@ -4,6 +4,9 @@
 
 #include "package/owners.h"
 
+/* Reads packages' metadata from this machine's own file system. */
+extern const struct fs_metadata_store fs_disk_metadata;
+
 /* What is known of the disk's packages. Start with the arena and the pool. */
 struct fs_installed {
     struct fs_arena *arena;
