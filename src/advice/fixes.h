@@ -39,9 +39,7 @@ const struct fs_toolkit_choice *fs_fix_toolkit(const struct fs_fix_request *fix)
  */
 fs_targets fs_fix_targets(const struct fs_fix_request *fix, bool only_failing);
 
-/*
- * Whether other units of the file have SASS for the finding's targets, so that its list is right.
- */
+/* Whether other units of the file have SASS for the finding's targets. */
 bool fs_file_is_built_for_targets(const struct fs_fix_request *fix);
 
 /* Whether the finding's code is all for a or f targets, whose source seldom compiles for others. */

@@ -59,9 +59,7 @@ void fs_plan_images(struct fs_arena *arena, struct fs_plan *plan, struct fs_buil
         const struct fs_arch *image = image_for(images, need, minimal) ?: &need->arch;
         need->planned->gencode = fs_gencode(arena, *image, "sm_", *image);
     }
-    /*
-     * Later GPUs get PTX of the highest, without a suffix, which would tie it to one GPU or family.
-     */
+    /* Later GPUs get PTX of the highest. A suffix would tie it to one GPU or family. */
     struct fs_arch ptx = {FS_NEWEST(images)->arch.sm, 0};
     fs_build_archs_add(arena, &images, (struct fs_build_arch){ptx, .ptx = true});
     build->flags = fs_build_flags_for(arena, images);

@@ -8,9 +8,7 @@
 /* As fs_run_request, after filling in the run's options from the file. */
 bool fs_run_configured_request(struct fs_run *run, struct fs_request *request);
 
-/*
- * The configuration files at hand and the fleets that they name, whether or not the run uses them.
- */
+/* The configuration files at hand and the fleets that they name, even if the run uses none. */
 fs_strings fs_config_files(const struct fs_run *run);
 
 /* Whether the excludes come from a configuration file that fatscan found by itself. */

@@ -43,7 +43,7 @@ static void write_manual(struct fs_page *page, const void *subject) {
         "through pip. Without a command it checks.\n"
         ".PP\nEach GPU gets a verdict:\n"
         ".TP\n.B native\nEverything meant for this GPU has SASS.\n"
-        ".TP\n.B jit\nIt runs, but some PTX is compiled at start-up.\n"
+        ".TP\n.B jit\nIt runs, but some PTX is compiled on first use.\n"
         ".TP\n.B partial\nSome units or kernels will fail.\n"
         ".TP\n.B fails\nNothing that matters will run.\n"
         ".TP\n.B unknown\nAn input could not be read or judged.\n"

@@ -24,8 +24,8 @@ enum fs_option_group {
     FS_OPTIONS_DIFF = 1 << 13,
     FS_OPTIONS_PIP = 1 << 14, /* every command that takes FS_OPTIONS_INPUT takes these too */
     FS_OPTIONS_REQUIREMENTS = 1 << 15,
-    FS_OPTIONS_QUIET = 1 << 17,
     FS_OPTIONS_OWNERSHIP = 1 << 16,
+    FS_OPTIONS_QUIET = 1 << 17,
 };
 
 struct fs_options {

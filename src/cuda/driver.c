@@ -42,9 +42,7 @@ static const struct fs_branch *branch_at_or_below(int number) {
     return found;
 }
 
-/*
- * The oldest Linux branch that reports this version and runs its toolkit, or else the one before.
- */
+/* The oldest Linux branch that reports this version and runs its toolkit, or the one before. */
 static const struct fs_branch *branch_for_cuda(fs_version cuda) {
     const struct fs_toolkit *toolkit = fs_toolkit_find(cuda);
     const struct fs_branch *found = fs_branches.items;

@@ -25,9 +25,7 @@ bool fs_driver_runs_runtime(const struct fs_driver *driver, fs_version runtime);
 /* Whether it reads the PTX that the compilers of this CUDA release write. */
 bool fs_driver_reads_ptx_of(const struct fs_driver *driver, fs_version release);
 
-/*
- * The oldest driver for a runtime, in the numbering of `like`: "525.60.13", "527.41", "CUDA 12.0".
- */
+/* The oldest driver for a runtime, numbered as `like` is: "525.60.13", "527.41", "CUDA 12.0". */
 const char *fs_runtime_floor(struct fs_arena *arena, const struct fs_driver *like,
                              fs_version runtime);
 

@@ -52,9 +52,10 @@ bool fs_library_may_have_kernel(const struct fs_library *library, const char *sy
 }
 
 /* Bindings and objects are often named after the library that they use: cublas.so, cudnn.o. */
-static bool is_named_after_a_library(const struct fs_file *file) {
-    const char *name =
-        fs_library_named(fs_file_name(file)) ? fs_file_name(file) : file->host.soname;
+static bool is_only_named_after(const struct fs_library *library, const struct fs_file *file) {
+    const char *name = fs_file_name(file);
+    if (!any_matches(library->files, fs_library_bare_name(name)))
+        name = file->host.soname;
     if (file->host.kind == FS_FILE_SHARED_LIBRARY)
         return (file->symbols && file->symbols->is_python_module) ||
                (!file->host.windows && strncmp(name, "lib", strlen("lib")) != 0);
@@ -63,7 +64,7 @@ static bool is_named_after_a_library(const struct fs_file *file) {
 
 bool fs_library_fits_file(const struct fs_library *library, const struct fs_file *file) {
     if (library->use != FS_USE_TOOL)
-        return !is_named_after_a_library(file);
+        return !is_only_named_after(library, file);
     /* A tool's device code is data to it, and it registers no kernels of its own. */
     if (file->registered_units || fs_file_is_bare_code(file))
         return false;

@@ -18,9 +18,7 @@ struct fs_library {
     const char *const *kernels;
     /* Globs for whole symbols that others may have too, and that mark it only beside those. */
     const char *const *kernels_beside;
-    /*
-     * For a tool, some of its functions. A shared library that is the tool has one of their kind.
-     */
+    /* For a tool, some of its functions. A shared library must export such to be that tool. */
     const char *const *exports;
     enum fs_library_use use;
     /* Globs for libraries that it links, and calls only where they run. */

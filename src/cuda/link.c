@@ -61,9 +61,7 @@ static bool lacks_callee(const struct fs_link *link, const struct fs_load *loads
     return false;
 }
 
-/*
- * Whether an opaque input must have kernels: the link has some that no other has, or none has any.
- */
+/* An opaque input must have kernels if the link has some that no other has, or if none has any. */
 static bool has_unexplained_kernels(const struct fs_link *link) {
     FS_AUTO_MAP struct fs_map explained = {0};
     FS_EACH(input, link->inputs)

@@ -7,9 +7,7 @@
 
 typedef FS_ARRAY(const struct fs_gpu *) fs_models;
 
-/*
- * 8.6, 86, sm_86, compute_90a; false for text of another form, or a number that is no capability.
- */
+/* 8.6, 86, sm_86, compute_90a; false for other text, or a number that is no capability. */
 bool fs_capability_named(const char *text, struct fs_arch *arch);
 
 /* Whether the text is this family's name or its first word, in any letter case. */

@@ -23,9 +23,7 @@ const struct fs_image *fs_pick(const struct fs_unit *unit, int sm, const struct 
 const struct fs_image *fs_pick_among_all(const struct fs_unit *unit, int sm,
                                          const struct fs_driver *driver, bool takes_lto);
 
-/*
- * The Tile IR that could be compiled for the GPU, or NULL. Drivers take it only as a last resort.
- */
+/* The Tile IR that could be compiled for the GPU, or NULL. Drivers take it as a last resort. */
 const struct fs_image *fs_pick_tile(const struct fs_unit *unit, int sm);
 
 /* The image of an input that went into a linked cubin; NULL if nvlink left the input out. */

@@ -6,9 +6,7 @@
 
 typedef FS_ARRAY(const struct fs_toolkit *) fs_toolkit_list;
 
-/*
- * What the toolkit calls this architecture, which may have been renumbered; false if it lacks it.
- */
+/* The toolkit's name for an architecture, which may have been renumbered; false if it lacks it. */
 bool fs_toolkit_name_for(const struct fs_toolkit *toolkit, struct fs_arch arch,
                          struct fs_arch *name);
 

@@ -50,9 +50,7 @@ static const char *cell_at(const struct fs_sheet_row *row, size_t index) {
     return index < row->cells.count ? row->cells.items[index] : "";
 }
 
-/*
- * Headings of columns whose numbers could be mistaken for a driver, such as a power limit of 450.
- */
+/* Headings of columns whose numbers could pass for a driver, such as a power limit of 450. */
 static bool is_measure(const char *heading) {
     return strchr(heading, '[') ||
            fs_cell_matches(
@@ -81,9 +79,7 @@ static bool rule_out_unnamed_driver(struct fs_name_cache *cache,
     return true;
 }
 
-/*
- * Joins two driver columns. 535 and 535.104.05 agree, and the longer is kept; others are an error.
- */
+/* Joins two driver columns, which must agree. Of 535 and 535.104.05, the longer is kept. */
 static bool take_driver(const char **driver, const char *cell, struct fs_error *error) {
     if (!*driver || fs_cell_is_missing(*driver) || strncmp(cell, *driver, strlen(*driver)) == 0)
         *driver = cell;
@@ -99,9 +95,7 @@ struct sorted_cells {
     const char *spare_host;  /* the first vague cell that could be a host */
 };
 
-/*
- * A cell under a vague heading is the model if it names one. A name with a brand beats any other.
- */
+/* A cell under a vague heading is the model if it names one. A name with a brand wins. */
 static void sort_gpu_cell(struct fs_name_cache *cache, struct sorted_cells *cells,
                           enum fs_column column, const char *heading, const char *cell) {
     bool has_brand = fs_cell_has_brand(cell);

@@ -107,9 +107,7 @@ static const struct fs_cloud *instance_of(struct fs_arena *arena,
     return fs_skip_any_case(node->provider, scheme) != node->provider ? cloud : NULL;
 }
 
-/*
- * The driver's own name is the surest. An accelerator label may be a site's word, such as "vgpu".
- */
+/* The driver's name is the surest. An accelerator label may be a site's word, such as "vgpu". */
 static const char *gpu_name_of(struct fs_fleet_reader *reader, const struct fs_cluster_node *node,
                                const struct fs_cloud *instance) {
     const char *product = node->facts[FS_NODE_PRODUCT] ?: node->facts[FS_NODE_MIG_PRODUCT];

@@ -11,9 +11,7 @@
 #define NO_BREAK_SPACE "\xc2\xa0"
 enum { SAMPLE_BYTES = 16 << 10 };
 
-/*
- * Makes line ends and spaces plain, and drops every byte-order mark, since joined files have many.
- */
+/* Makes line ends and spaces plain, and drops all byte-order marks, as joined files have many. */
 static void tidy(struct fs_span bytes, struct fs_buffer *text) {
     while (bytes.size) {
         if (fs_take_literal(&bytes, "\r\n") || fs_take_literal(&bytes, "\r")) {

@@ -309,9 +309,7 @@ static bool read_rows(struct table *table, fs_sheet_rows rows, const struct mark
         if (section && empty_section && !settle_empty_section(table, empty_section))
             return false;
         fs_fleet_at_line(reader, row->line);
-        /*
-         * Where each line has its host in front, "b: Killed" is a machine's answer, and no title.
-         */
+        /* Where each line begins with its host, "b: Killed" is an answer and no title. */
         bool may_be_title =
             headers && !table->header.known && !(marks[i].host && table->has_prefixes);
         if (starts_new_table(table, &marks[i])) {

@@ -159,7 +159,7 @@ static bool fails_in_a_given_package(const struct fs_report *report) {
     FS_EACH(finding, report->findings) {
         const struct fs_package *package = finding->file ? finding->file->place->package : NULL;
         if (finding->gates && package && package->provenance == FS_PROVENANCE_GIVEN &&
-            !report->files.items[finding->file->index].product->is_third_party)
+            !fs_product_of(report, finding->file)->is_third_party)
             return true;
     }
     return false;

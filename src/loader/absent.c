@@ -7,8 +7,7 @@ struct comparison {
     const char *name;
 };
 
-/* A wheel that was only named beside the user is not its environment, unless it is that library's.
- */
+/* A wheel that was only named beside the user counts only if it is that library's own. */
 static bool is_other_major(void *context, struct fs_candidate *node) {
     const struct comparison *sought = context;
     const struct fs_file *file = node->file;

@@ -174,8 +174,7 @@ static bool is_unlisted_driver_function(const struct fs_symbol_scope *scope,
             !belongs_to_missing_library(scope, import->name));
 }
 
-/* A function that the table lacks is newer than the table, so only the newest driver may have it.
- */
+/* A function that the table lacks is newer than it, so only the newest driver may have it. */
 static struct fs_driver_call driver_call_of(const struct fs_symbol_scope *scope,
                                             const struct fs_import *import) {
     if (import->library && fs_host_library_named(import->library) != FS_LIBRARY_DRIVER)

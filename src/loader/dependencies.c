@@ -250,8 +250,7 @@ static bool is_taken_from_machine(struct search *search, const struct fs_loading
            fs_map_get(&search->missed, key_of(search, user, wanted->name));
 }
 
-/* A driver is not judged like other libraries, so it joins neither the process nor the inventory.
- */
+/* A driver is not judged like other libraries, so it joins neither process nor inventory. */
 static void follow_driver(struct search *search, const struct fs_loading *user,
                           const struct fs_wanted *wanted) {
     struct fs_process *process = &search->process;

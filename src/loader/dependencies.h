@@ -1,5 +1,4 @@
-/* Follows DT_NEEDED and DLL imports without loading anything. See docs/maintainers/loader.md.
- */
+/* Follows DT_NEEDED and DLL imports, and loads nothing. See docs/maintainers/loader.md. */
 #ifndef FS_LOADER_DEPENDENCIES_H
 #define FS_LOADER_DEPENDENCIES_H
 

@@ -47,8 +47,7 @@ struct fs_host {
     const char *soname, *rpath, *runpath;
     fs_strings needed;    /* DT_NEEDED, or imported DLLs */
     size_t delayed_count; /* this many at the end of `needed` load only at their first call */
-    fs_strings
-        opened; /* the CUDA libraries that it opens by name, each one's newest version first */
+    fs_strings opened;    /* the CUDA libraries that it opens by name, newer versions first */
 
     /* These two are set by the library search in src/loader. */
     enum fs_soname_link soname_link;

@@ -86,7 +86,7 @@ const struct fs_route *fs_route_find(const struct fs_file *file,
 }
 
 const struct fs_route *fs_deciding_route(const struct fs_file *file, const struct fs_route *route) {
-    const struct fs_route *from_programs = route->from_programs;
+    const struct fs_route *from_programs = route ? route->from_programs : NULL;
     return from_programs && (file->is_dependency || from_programs->reach == FS_REACH_REACHED)
                ? from_programs
                : route;

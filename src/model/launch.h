@@ -17,12 +17,12 @@ struct fs_launch_question {
     size_t unit;        /* index in the file */
     const char *symbol; /* NULL for the unit's variables, and for kernels without known names */
     int sm;
-    bool cannot_load; /* the runtime refuses the kernel; ignored in look-ups */
-    int virtual_sm;   /* what the kernel that loads was compiled for, or 0; ignored likewise */
-    bool
-        is_for_listing; /* the answer itself is shown, so it is worth more time; ignored likewise */
-    /* Only in a question about limits: the code that the GPU gets. Ignored likewise. */
-    const struct fs_body *body;
+
+    /* Look-ups ignore the rest. */
+    bool cannot_load;           /* the runtime refuses the kernel */
+    int virtual_sm;             /* what the kernel that loads was compiled for, or 0 */
+    bool is_for_listing;        /* the answer itself is shown, so it is worth more time */
+    const struct fs_body *body; /* in a question about limits: the code that the GPU gets */
 };
 
 /*
@@ -36,7 +36,7 @@ enum { FS_ANY_GPU = 0 };
 
 typedef FS_ARRAY(struct fs_launch_question) fs_launch_questions;
 
-/* docs/launches.md says what each of these proves. */
+/* docs/maintainers/launches.md says what each of these proves. */
 enum fs_reach {
     FS_REACH_UNDECIDED,
     FS_REACH_UNUSED,  /* in the call graph, no root leads to it */
@@ -82,11 +82,10 @@ struct fs_launch_sizes {
     uint64_t block_depth; /* its z */
     uint64_t grid_height; /* the larger of the grid's y and z */
     uint64_t dynamic_shared, cluster_blocks;
-    uint64_t
-        opted_in_shared; /* only in the largest sizes of a kernel: its largest constant opt-in */
-    bool has_unknown;    /* the threads or the shared memory are not constant */
-    bool is_from_caller; /* one of those is an argument of the launching function */
-    bool may_opt_in;     /* the launch has attributes that may lift a limit */
+    uint64_t opted_in_shared; /* only in a kernel's largest sizes: its largest constant opt-in */
+    bool has_unknown;         /* the threads or the shared memory are not constant */
+    bool is_from_caller;      /* one of those is an argument of the launching function */
+    bool may_opt_in;          /* the launch has attributes that may lift a limit */
 };
 
 /* Raises each figure of `largest` to that of `sizes`. */
@@ -128,6 +127,11 @@ struct fs_route {
     const struct fs_route *from_programs;
 };
 
+/* Whether one of a route's entries is a function without a symbol. */
+static inline bool fs_entry_is_address(const char *entry) {
+    return fs_span_starts(fs_span_of(entry), FS_LITERAL("0x"));
+}
+
 static inline bool fs_route_is_never_taken(const struct fs_route *route) {
     return route->reach == FS_REACH_AVOIDED || route->reach == FS_REACH_UNUSED;
 }
@@ -143,10 +147,9 @@ struct fs_launch_answer {
 typedef FS_ARRAY(struct fs_launch_answer) fs_launch_answers;
 
 struct fs_launches {
-    bool asks_about_gpu;       /* its own code reads the GPU's capability */
-    fs_launch_answers answers; /* in the order of fs_launch_answer_order */
-    fs_launch_answers
-        excesses; /* likewise, about limits: those for which some launch asks for too much */
+    bool asks_about_gpu;        /* its own code reads the GPU's capability */
+    fs_launch_answers answers;  /* in the order of fs_launch_answer_order */
+    fs_launch_answers excesses; /* likewise, for the kernels of which a launch asks too much */
 };
 
 int fs_launch_answer_order(const void *a, const void *b);
@@ -159,7 +162,10 @@ const struct fs_launch_answer *fs_answer_among(fs_launch_answers answers,
 const struct fs_route *fs_route_find(const struct fs_file *file,
                                      struct fs_launch_question question);
 
-/* A library that is here only because programs need it does what those programs ask of it. */
+/*
+ * A library that is here only because programs need it does what those programs ask of it. Any
+ * other does at least that. NULL gives NULL.
+ */
 const struct fs_route *fs_deciding_route(const struct fs_file *file, const struct fs_route *route);
 
 #endif

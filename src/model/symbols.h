@@ -75,8 +75,7 @@ struct fs_unbound {
     bool is_explained;   /* by a requirement of its package that is not met */
 };
 
-/* A needed library that the inputs do not bring. Those of the system and the driver are left out.
- */
+/* A needed library that the inputs do not bring, unless it is the system's or the driver's. */
 struct fs_absent {
     const struct fs_file *user;
     fs_strings names; /* any one of them will do */

@@ -79,9 +79,7 @@ static void read_offer(struct reading *reading, struct fs_span message) {
     wheel->lacks_hash |= !has_hash;
 }
 
-/*
- * "NAME @ URL#sha256=... (from -r FILE)", where pip holds the file to the hash as it does an offer.
- */
+/* "NAME @ URL#sha256=... (from -r FILE)". pip checks that hash as it does an index's. */
 static void read_collected(struct reading *reading, struct fs_span message) {
     struct fs_pip_log *log = &reading->log;
     log->last_collected = fs_pip_words(reading->arena, message);

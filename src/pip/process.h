@@ -1,6 +1,4 @@
-/*
- * Runs helper.py in the user's Python: to run pip so that it can start no build, or for an answer.
- */
+/* Runs helper.py in the user's Python, which runs pip without builds or answers a question. */
 #ifndef FS_PIP_PROCESS_H
 #define FS_PIP_PROCESS_H
 

@@ -67,9 +67,7 @@ static json_t *versions_beyond_wheels(const struct fs_download *download) {
         if (!wheel_version ||
             fs_project_version_order(source->version, json_string_value(wheel_version)) <= 0)
             continue;
-        /*
-         * Without the wheel's version beside them, pre-releases would be allowed as a last resort.
-         */
+        /* Without the wheel's version beside them, pre-releases would pass as a last resort. */
         if (!json_object_get(versions, source->project))
             json_object_set_new(versions, source->project, json_pack("[O]", wheel_version));
         json_array_append_new(json_object_get(versions, source->project),

@@ -8,9 +8,7 @@
 bool fs_pip_allowed_versions(const struct fs_pip *pip, const struct fs_pip_requirement *requirement,
                              fs_strings versions, fs_strings *allowed, struct fs_error *error);
 
-/*
- * A line of a wheel's metadata that applies to the machine, and to the extras that are asked for.
- */
+/* A line of a wheel's metadata that applies to the machine and to the extras asked for. */
 struct fs_wheel_requirement {
     const char *name;        /* normalised */
     const char *lowest;      /* the lowest version that it allows, or NULL */

@@ -3,9 +3,7 @@
 #include "cuda/load.h"
 #include "report/overview.h"
 
-/*
- * One driver mends all the files that need it, but each package that lacks code needs its own fix.
- */
+/* One driver mends all files that need it, but each package that lacks code needs its own fix. */
 static void write_key(const struct fs_overview *overview, const struct fs_finding *finding,
                       struct fs_buffer *key) {
     bool is_one_packages_fault = overview->by_package &&
@@ -31,8 +29,8 @@ static void write_key(const struct fs_overview *overview, const struct fs_findin
 }
 
 /* The finding that names the most GPUs tells the cause best; then that of the foremost package. */
-static bool speaks_better(const struct fs_overview *overview, const struct fs_finding *a,
-                          const struct fs_finding *b) {
+static bool tells_cause_better(const struct fs_overview *overview, const struct fs_finding *a,
+                               const struct fs_finding *b) {
     if (!a->file || !b->file)
         return false;
     const struct fs_row *owner = overview->owners[a->file->index];
@@ -44,14 +42,14 @@ static bool speaks_better(const struct fs_overview *overview, const struct fs_fi
     return owner && (!other || a->file->size > b->file->size);
 }
 
-static void put_speaker_first(const struct fs_overview *overview, fs_finding_list findings) {
+static void put_best_first(const struct fs_overview *overview, fs_finding_list findings) {
     size_t best = 0;
     for (size_t i = 1; i < findings.count; i++)
-        best = speaks_better(overview, findings.items[i], findings.items[best]) ? i : best;
-    const struct fs_finding *speaker = findings.items[best];
+        best = tells_cause_better(overview, findings.items[i], findings.items[best]) ? i : best;
+    const struct fs_finding *chosen = findings.items[best];
     for (; best; best--)
         findings.items[best] = findings.items[best - 1];
-    findings.items[0] = speaker;
+    findings.items[0] = chosen;
 }
 
 /* Of two findings that are as grave, the one that tells of more targets weighs more. */
@@ -92,7 +90,7 @@ fs_cause_groups fs_group_findings(const struct fs_overview *overview, fs_finding
         *FS_PUSH(overview->arena, group->findings) = finding;
     }
     FS_EACH(group, groups)
-        put_speaker_first(overview, group->findings);
+        put_best_first(overview, group->findings);
     mark_deciders(overview, groups);
     return groups;
 }

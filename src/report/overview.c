@@ -95,19 +95,16 @@ static void add_package(struct fs_overview *overview, const struct fs_package_re
         add_row(overview, &overview->packages, row);
 }
 
-/* A release has a wheel for each Python version, and a folder may hold several environments. */
-static void tell_packages_apart(const struct fs_overview *overview) {
-    for (int round = 0; round < 2; round++) {
-        FS_AUTO_MAP struct fs_map seen = {0};
-        FS_AUTO_MAP struct fs_map shared = {0};
-        FS_EACH(row, overview->packages)
-            if (!fs_map_add(&seen, fs_span_of(row->label)))
-                fs_map_add(&shared, fs_span_of(row->label));
-        FS_EACH(row, overview->packages)
-            if (fs_map_get(&shared, fs_span_of(row->label)))
-                row->label = round ? row->package->package->path
-                                   : fs_path_end(row->package->package->path, 1);
-    }
+/* Relabels the packages that share a label, with the last `parts` parts of their paths. */
+static void label_twins_by_path(const struct fs_overview *overview, size_t parts) {
+    FS_AUTO_MAP struct fs_map seen = {0};
+    FS_AUTO_MAP struct fs_map shared = {0};
+    FS_EACH(row, overview->packages)
+        if (!fs_map_add(&seen, fs_span_of(row->label)))
+            fs_map_add(&shared, fs_span_of(row->label));
+    FS_EACH(row, overview->packages)
+        if (fs_map_get(&shared, fs_span_of(row->label)))
+            row->label = fs_path_end(row->package->package->path, parts);
 }
 
 static void link_packages(const struct fs_overview *overview) {
@@ -135,7 +132,9 @@ static void link_packages(const struct fs_overview *overview) {
 static void find_rows(struct fs_overview *overview) {
     FS_EACH(package, overview->report->packages)
         add_package(overview, package);
-    tell_packages_apart(overview);
+    /* A release has a wheel for each Python version, and a folder may hold several environments. */
+    label_twins_by_path(overview, 1);
+    label_twins_by_path(overview, SIZE_MAX);
     size_t package_count = overview->packages.count;
     FS_EACH(file, overview->report->files) {
         if (!fs_file_is_reported(file))
@@ -189,15 +188,15 @@ struct fs_overview *fs_overview_of(const struct fs_page *page, const struct fs_r
 const char *fs_short_path(const struct fs_report *report, const struct fs_file *file) {
     fs_strings inputs = report->inventory.arguments;
     const char *path = file->place->path;
-    if (file->is_dependency || file->place->named || file->place->argument >= inputs.count)
+    const char *below = fs_path_below_input(&report->inventory, file->place);
+    if (file->is_dependency || file->place->named || below == path)
         return path;
-    const char *input = inputs.items[file->place->argument];
     /* Among several inputs, the last part of each tells them apart. */
-    size_t length = inputs.count > 1 ? (size_t)(fs_path_end(input, 1) - input) : strlen(input);
-    if (strncmp(path, input, length) != 0)
-        return path;
-    const char *rest = path + length + strspn(path + length, "/!");
-    return *rest ? rest : path;
+    const char *input = inputs.items[file->place->argument];
+    if (inputs.count > 1)
+        return path + (fs_path_end(input, 1) - input);
+    below += strspn(below, "!/");
+    return *below ? below : path;
 }
 
 const struct fs_row *fs_package_to_replace(const struct fs_overview *overview,
@@ -207,11 +206,11 @@ const struct fs_row *fs_package_to_replace(const struct fs_overview *overview,
 }
 
 const char *fs_product_label(const struct fs_overview *overview, const struct fs_file *file) {
-    const struct fs_product *product = overview->report->files.items[file->index].product;
+    const struct fs_product *product = fs_product_of(overview->report, file);
     const struct fs_row *owner = overview->owners[file->index];
     return product->package && owner ? owner->label : product->name;
 }
 
 bool fs_reader_builds(const struct fs_report *report, const struct fs_file *file) {
-    return !file->is_dependency && !report->files.items[file->index].product->is_third_party;
+    return !file->is_dependency && !fs_product_of(report, file)->is_third_party;
 }

@@ -1,6 +1,4 @@
-/*
- * Lays out the bytes of a host file. It is loaded whole at BASE: an address is that plus an offset.
- */
+/* Lays out the bytes of a host file. It is loaded whole, so an address is BASE plus an offset. */
 #ifndef TESTS_SUPPORT_WRITER_H
 #define TESTS_SUPPORT_WRITER_H
 

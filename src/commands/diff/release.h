@@ -20,8 +20,7 @@ struct fs_release_result {
     uint64_t working_kernels, failing_kernels;
     bool names_failures; /* reports before 0.3.0 lack the next two lists */
     fs_strings failing_templates, failing_functions;
-    const char
-        *kernel_states; /* a letter for each of the file's kernels; NULL without their names */
+    const char *kernel_states; /* a letter for each kernel; NULL without their names */
 };
 
 struct fs_release_target {

@@ -13,9 +13,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/*
- * Wakes the thread that waits for signals. It is ignored by default, so a stray one does no harm.
- */
+/* Wakes the thread that waits for signals. It is ignored by default, so strays do no harm. */
 enum { WAKING_SIGNAL = SIGURG };
 
 static struct {

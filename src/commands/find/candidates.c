@@ -51,9 +51,7 @@ bool fs_open_candidate(const struct fs_version_search *search,
     return true;
 }
 
-/*
- * An index that lacks the package gives no versions, and leaves its reason in the search's error.
- */
+/* An index that lacks the package gives no versions, and says why in the search's error. */
 static bool read_index(struct fs_version_search *search, size_t number, fs_strings *offered) {
     struct fs_arena *arena = search->fetcher->arena;
     const char *url = search->index_urls.items[number];

@@ -39,9 +39,8 @@ struct fs_version_search {
     struct fs_error *error;
     struct fs_request request;
     const struct fs_pip_requirement *wanted;
-    fs_strings index_urls; /* the first is NULL for pip's usual one */
-    fs_version_candidates
-        candidates; /* newest first; of equal versions, the index named first is first */
+    fs_strings index_urls;            /* the first is NULL for pip's usual one */
+    fs_version_candidates candidates; /* newest first, then in the order of the indexes */
     FS_ARRAY(struct fs_failed_dependency) failed_dependencies;
     fs_strings checked_pins; /* NAME==VERSION */
 };

@@ -103,9 +103,7 @@ static bool judge_wheels(struct fs_version_search *search, struct fs_version_can
     return true;
 }
 
-/*
- * An index that is down might have had other wheels, so a download without it counts for nothing.
- */
+/* An index that is down might have had other wheels, so a download without it proves nothing. */
 static bool download(struct fs_version_candidate *candidate, fs_strings requirements,
                      bool with_dependencies, struct fs_download *got, struct fs_error *error) {
     struct fs_pip_order order = {0};

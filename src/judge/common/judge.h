@@ -60,8 +60,7 @@ struct fs_judge {
     struct fs_file_notes **notes;     /* by file, then by target */
     struct fs_container **containers; /* by file; NULL outside a container image */
     fs_observations observations;
-    size_t
-        observations_ignored_to; /* those before this index have been held against ignore entries */
+    size_t observations_ignored_to; /* ignore entries have been applied up to this index */
     enum fs_stage stage;
     struct fs_map statements, causes;
     bool *used_ignores; /* one for each of the request's */

@@ -106,15 +106,16 @@ static bool shows_reach(const struct fs_profile *profile, const struct fs_unit *
 static void find_widest_units(struct fs_profile *profile) {
     FS_AUTO_ARENA struct fs_arena scratch = {0};
     int *widest = FS_NEW(&scratch, int, fs_libraries.count);
-    for (int is_marking = 0; is_marking <= 1; is_marking++)
-        FS_EACH(unit, profile->file->units) {
-            struct fs_unit_profile *own = &profile->units[unit->index];
-            if (!shows_reach(profile, unit))
-                continue;
-            int *width = &widest[own->library - fs_libraries.items];
+    FS_EACH(unit, profile->file->units)
+        if (shows_reach(profile, unit)) {
+            int *width = &widest[profile->units[unit->index].library - fs_libraries.items];
             *width = FS_MAX(*width, width_of(unit));
-            own->is_widest = is_marking && width_of(unit) == *width;
         }
+    FS_EACH(unit, profile->file->units) {
+        struct fs_unit_profile *own = &profile->units[unit->index];
+        own->is_widest = shows_reach(profile, unit) &&
+                         width_of(unit) == widest[own->library - fs_libraries.items];
+    }
 }
 
 struct fs_profile fs_profile_file(struct fs_arena *arena, const struct fs_request *request,

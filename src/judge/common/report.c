@@ -15,6 +15,10 @@ bool fs_file_is_reported(const struct fs_file_report *file) {
     return file->file->place->named || file->shares.count || file->finding_count;
 }
 
+bool fs_finding_is_pressing(const struct fs_finding *finding) {
+    return !finding->ignored_by && (finding->gates || finding->severity > FS_SEVERITY_NOTE);
+}
+
 bool fs_finding_leaves_doubt(const struct fs_finding *finding) {
     return (finding->says->undecided || fs_rule_rows[finding->says->rule].is_doubt) &&
            finding->severity == FS_SEVERITY_ERROR;

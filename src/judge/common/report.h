@@ -183,11 +183,19 @@ struct fs_report {
     fs_strings remarks; /* about the run, from the command that asked */
 };
 
+static inline const struct fs_product *fs_product_of(const struct fs_report *report,
+                                                     const struct fs_file *file) {
+    return report->files.items[file->index].product;
+}
+
 /* NULL where no driver would do. */
 const struct fs_driver *fs_oldest_driver(const struct fs_target_report *target, size_t index);
 
 /* Whether reports list the file: the user named it, or it has device code or a finding. */
 bool fs_file_is_reported(const struct fs_file_report *file);
+
+/* Whether it asks for action: it fails the check, or is a warning or error that is not ignored. */
+bool fs_finding_is_pressing(const struct fs_finding *finding);
 
 /* Whether it makes the outcome undecided, as long as no other finding fails the check. */
 bool fs_finding_leaves_doubt(const struct fs_finding *finding);

@@ -33,26 +33,30 @@ static void write_family_key(const struct fs_file *file, struct fs_buffer *key) 
         fs_append_without_tags(file->place->path, key);
 }
 
-/*
- * libk.so.1.2 and libk.so.1.3 are revisions, not builds to choose from, unless a symbolic link
- * picks one. A first pass with `is_counting` notes which names occur more than once.
- */
-static bool is_unlinked_revision(const struct fs_file *file, struct fs_map *sonames,
-                                 bool is_counting) {
+/* "lib/libk.so.1" for lib/libk.so.1.2. Empty for other names, or if a symbolic link picks one. */
+static struct fs_span unlinked_soname_of(const struct fs_file *file) {
     const char *path = file->place->path;
     const char *version = strstr(basename(path), ".so.");
     if (!version || file->host.soname_link != FS_SONAME_UNLINKED)
-        return false;
-    size_t length =
-        (size_t)(version - path) + strlen(".so.") + strspn(version + strlen(".so."), "0123456789");
-    void **slot = fs_map_slot(sonames, (struct fs_span){(const uint8_t *)path, length});
-    if (is_counting)
-        *slot = *slot ? (void *)sonames : (void *)file;
-    return *slot == sonames;
+        return (struct fs_span){0};
+    version += strlen(".so.");
+    return fs_span_first(fs_span_of(path),
+                         (size_t)(version - path) + strspn(version, "0123456789"));
 }
 
+/* libk.so.1.2 and libk.so.1.3 are revisions, and no builds to choose from. Adds their soname. */
+static void find_revisions(const struct fs_report *report, struct fs_map *sonames) {
+    FS_AUTO_MAP struct fs_map seen = {0};
+    FS_EACH(described, report->files) {
+        struct fs_span soname = unlinked_soname_of(described->file);
+        if (described->unit_count && soname.size && !fs_map_add(&seen, soname))
+            fs_map_add(sonames, soname);
+    }
+}
+
+/* A file from outside the inputs, or one that is damaged, must not stand in for one that fails. */
 static bool may_be_alternative(const struct fs_file *file) {
-    return !file->is_dependency && !file->place->named && !file->problems.count;
+    return !file->is_dependency && !file->problems.count;
 }
 
 struct families {
@@ -62,15 +66,13 @@ struct families {
 
 static struct families find_families(struct fs_arena *arena, const struct fs_report *report) {
     FS_AUTO_MAP struct fs_map by_key = {0};
-    FS_AUTO_MAP struct fs_map sonames = {0};
+    FS_AUTO_MAP struct fs_map revised = {0};
     FS_AUTO_BUFFER struct fs_buffer key = {0};
     struct families families = {0};
-    FS_EACH(described, report->files)
-        if (described->unit_count)
-            is_unlinked_revision(described->file, &sonames, true);
+    find_revisions(report, &revised);
     FS_EACH(described, report->files) {
         const struct fs_file *file = described->file;
-        if (!may_be_alternative(file) || is_unlinked_revision(file, &sonames, false))
+        if (!may_be_alternative(file) || fs_map_get(&revised, unlinked_soname_of(file)))
             continue;
         write_family_key(file, &key);
         void **slot = fs_map_slot(&by_key, fs_buffer_span(&key));
@@ -116,9 +118,7 @@ static bool lies_in_a_tagged_folder(const struct fs_file *program, const family 
     return false;
 }
 
-/*
- * Whether anything could choose among the builds. Those in a folder of releases are shipped apart.
- */
+/* Whether a package, the loader or a program beside the builds could choose among them. */
 static bool has_chooser(const struct families *families, const family *builds,
                         const bool *differs) {
     const struct fs_file_report *first = builds->items->file;
@@ -197,24 +197,32 @@ static bool has_device_code(const struct fs_choice *choice) {
     return choice->judge->report->files.items[choice->file->index].unit_count > 0;
 }
 
-/* What the loader would do comes first. Only then does the better verdict win. */
-static bool is_preferred(const struct fs_choice *a, const struct fs_choice *b, bool *is_forced) {
-    const struct fs_result *results[] = {fs_judge_result(a->judge, a->file, a->target),
-                                         fs_judge_result(b->judge, b->file, b->target)};
-    const struct fs_file_notes *notes[] = {&a->judge->notes[a->file->index][a->target],
-                                           &b->judge->notes[b->file->index][b->target]};
-    int order = FS_FIRST_ORDER(
-        FS_ORDER(notes[1]->is_for_other_platform, notes[0]->is_for_other_platform),
+static const struct fs_result *result_of(const struct fs_choice *choice) {
+    return fs_judge_result(choice->judge, choice->file, choice->target);
+}
+
+static bool fits_the_platform(const struct fs_choice *choice) {
+    return !choice->judge->notes[choice->file->index][choice->target].is_for_other_platform;
+}
+
+/* Above 0 if `a` is used whatever its verdict, as when a link leads to it. 0 if either may be. */
+static int forced_order(const struct fs_choice *a, const struct fs_choice *b) {
+    return FS_FIRST_ORDER(
+        FS_ORDER(fits_the_platform(a), fits_the_platform(b)),
         FS_ORDER(has_device_code(a), has_device_code(b)),
         FS_ORDER(is_what_its_link_leads_to(a->file), is_what_its_link_leads_to(b->file)),
         FS_ORDER(a->file->host.on_library_path, b->file->host.on_library_path),
         FS_ORDER(has_its_runtime(a->file), has_its_runtime(b->file)),
-        FS_ORDER(results[1]->ignored, results[0]->ignored));
-    *is_forced = order != 0;
+        FS_ORDER(result_of(b)->ignored, result_of(a)->ignored));
+}
+
+/* What the loader would do comes first. Only then does the better verdict win. */
+static bool is_preferred(const struct fs_choice *a, const struct fs_choice *b) {
+    int order = forced_order(a, b);
     if (order)
         return order > 0;
-    return FS_FIRST_ORDER(FS_ORDER(FS_MAX(a->verdict, results[0]->worst_exception),
-                                   FS_MAX(b->verdict, results[1]->worst_exception)),
+    return FS_FIRST_ORDER(FS_ORDER(FS_MAX(a->verdict, result_of(a)->worst_exception),
+                                   FS_MAX(b->verdict, result_of(b)->worst_exception)),
                           FS_ORDER(a->verdict, b->verdict),
                           FS_ORDER(a->oldest_driver, b->oldest_driver)) < 0;
 }
@@ -222,17 +230,15 @@ static bool is_preferred(const struct fs_choice *a, const struct fs_choice *b, b
 void fs_choose_alternatives(const size_t *groups, struct fs_choice *choices, size_t count) {
     FS_AUTO_ARENA struct fs_arena scratch = {0};
     struct fs_choice **best = FS_NEW(&scratch, struct fs_choice *, count);
-    bool is_forced = false;
     for (size_t i = 0; i < count; i++) {
         choices[i].least_oldest_driver = choices[i].oldest_driver;
-        if (!best[groups[i]] || is_preferred(&choices[i], best[groups[i]], &is_forced))
+        if (!best[groups[i]] || is_preferred(&choices[i], best[groups[i]]))
             best[groups[i]] = &choices[i];
     }
     for (size_t i = 0; i < count; i++) {
         struct fs_choice *used = best[groups[i]];
         choices[i].is_passed_over = used != &choices[i];
-        is_preferred(used, &choices[i], &is_forced);
-        if (!is_forced && !used->judge->profiles[used->file->index].is_strict)
+        if (!forced_order(used, &choices[i]) && !used->judge->profiles[used->file->index].is_strict)
             used->least_oldest_driver = FS_MIN(used->least_oldest_driver, choices[i].oldest_driver);
     }
 }

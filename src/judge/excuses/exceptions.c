@@ -13,11 +13,6 @@ struct review {
     struct fs_map own_imports; /* for each symbol, a file of the user's that imports it */
 };
 
-static const struct fs_product *product_of(const struct review *review,
-                                           const struct fs_file *file) {
-    return review->judge->report->files.items[file->index].product;
-}
-
 static bool is_exception(const struct review *review, const struct fs_observation *observation) {
     return observation->assumed == &fs_package_chooses && !observation->ignored_by &&
            fs_result_is_in_use(
@@ -53,7 +48,8 @@ static const struct fs_file *linking_file(const struct review *review,
         return NULL;
     FS_EACH(user, review->judge->report->files)
         if (user->results[target].usage == FS_USAGE_COUNTS &&
-            (user->product == product_of(review, library) || !user->product->is_third_party) &&
+            (user->product == fs_product_of(review->judge->report, library) ||
+             !user->product->is_third_party) &&
             links(user->file, library))
             return user->file;
     return NULL;
@@ -122,7 +118,7 @@ static bool has_no_image_at_all(const struct fs_statement *says) {
 
 static void review_exception(const struct review *review,
                              const struct fs_observation *observation) {
-    const struct fs_product *product = product_of(review, observation->file);
+    const struct fs_product *product = fs_product_of(review->judge->report, observation->file);
     size_t target = observation->target;
     struct fs_product_result *result = &product->results[target];
     if (!result->has_gaps) {
@@ -157,7 +153,7 @@ void fs_review_exceptions(struct fs_judge *judge) {
     }
     FS_EACH(observation, judge->observations)
         if (observation->assumed == &fs_package_chooses &&
-            product_of(&review, observation->file)->results[observation->target].objection)
+            fs_product_of(judge->report, observation->file)->results[observation->target].objection)
             observation->assumed = NULL;
     fs_map_deinit(&review.own_imports);
 }

@@ -101,7 +101,7 @@ static bool covers_rule(const struct fs_exemption *entry, const struct fs_statem
  * for it is a hundred times faster than demangling. Words that the demangler itself writes, such as
  * `unsigned`, are not in the symbol and cannot serve.
  */
-static struct fs_span telltale_of(const char *glob) {
+static struct fs_span required_word_of(const char *glob) {
     static const char name_signs[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
     static const char own_words[] =
@@ -130,7 +130,7 @@ struct symbol_names {
 
 struct pattern {
     const char *glob;
-    struct fs_span telltale;
+    struct fs_span required_word;
 };
 typedef FS_ARRAY(struct pattern) patterns;
 
@@ -142,13 +142,13 @@ struct entry_patterns {
 static patterns patterns_of(struct fs_arena *arena, fs_strings globs) {
     patterns all = {0};
     FS_EACH(glob, globs)
-        *FS_PUSH(arena, all) = (struct pattern){*glob, telltale_of(*glob)};
+        *FS_PUSH(arena, all) = (struct pattern){*glob, required_word_of(*glob)};
     return all;
 }
 
 static bool names_symbol(struct symbol_names *cache, patterns all, const char *symbol) {
     FS_EACH(pattern, all) {
-        if (pattern->telltale.size && !fs_span_has(fs_span_of(symbol), pattern->telltale))
+        if (pattern->required_word.size && !fs_span_has(fs_span_of(symbol), pattern->required_word))
             continue;
         void **slot = fs_map_slot(&cache->by_symbol, FS_KEY(symbol));
         if (!*slot) {

@@ -45,9 +45,7 @@ const struct fs_exemption *fs_assumption_at(size_t index);
 /* The first assumption that excuses the query, or NULL. In a strict file none does. */
 const struct fs_exemption *fs_assumption_for(const struct fs_excuse_query *query);
 
-/*
- * Marks the new observations that ignore entries cover, and splits those that are partly covered.
- */
+/* Marks the new observations that ignore entries cover, and splits those covered in part. */
 void fs_apply_ignores(struct fs_judge *judge);
 
 #endif

@@ -100,11 +100,6 @@ static bool keeps_from_loading(const struct fs_absence *absence) {
            absence->reason != FS_LIBRARIES_LEFT_TO_PACKAGES;
 }
 
-static const struct fs_product *product_of(const struct fs_judge *judge,
-                                           const struct fs_file *file) {
-    return judge->report->files.items[file->index].product;
-}
-
 /* Plug-ins without device code, as MPI's and FFmpeg's are, lie unused in many environments. */
 static bool is_plug_in(const struct fs_file *root) {
     if (fs_host_library_named(fs_file_name(root)) >= FS_LIBRARY_CUDA)
@@ -123,7 +118,7 @@ static bool has_working_peer(const struct weighing *weighing, const struct fs_fi
     bool is_module = root->symbols->is_python_module;
     unsigned own = root->symbols->binding.traits;
     for (unsigned traits = 0; traits <= ALL_TRAITS; traits++) {
-        const uintptr_t product = (uintptr_t)product_of(weighing->judge, root);
+        const uintptr_t product = (uintptr_t)fs_product_of(weighing->judge->report, root);
         const uintptr_t module[] = {product, traits, true};
         const uintptr_t other[] = {product, traits, false};
         if ((traits & own) == own &&
@@ -159,7 +154,7 @@ static void weigh_root(struct weighing *weighing, struct fs_arena *arena,
         loads &= !keeps_from_loading(&absence);
         *FS_PUSH(arena, *absences) = absence;
     }
-    const uintptr_t key[] = {(uintptr_t)product_of(weighing->judge, root),
+    const uintptr_t key[] = {(uintptr_t)fs_product_of(weighing->judge->report, root),
                              root->symbols->binding.traits, root->symbols->is_python_module};
     if (loads)
         fs_map_add(&weighing->working, FS_KEY(key));

@@ -84,8 +84,8 @@ static struct fs_compiler_user ptxas_user(const struct fs_inventory *inventory,
     return user;
 }
 
-/* A file's package, or else the argument that led to it. */
-static uintptr_t product_of(const struct fs_file *file) {
+/* A key that the files of one package share, or else those that one argument led to. */
+static uintptr_t origin_of(const struct fs_file *file) {
     return file->place->package ? (uintptr_t)file->place->package : file->place->argument;
 }
 
@@ -114,16 +114,16 @@ static bool describe_user(const struct fs_judge *judge, const struct fs_file *fi
 fs_compiler_users fs_find_compiler_users(struct fs_arena *arena, const struct fs_judge *judge) {
     FS_AUTO_MAP struct fs_map with_code = {0};
     FS_EACH(described, judge->report->files) {
-        uintptr_t product = product_of(described->file);
+        uintptr_t origin = origin_of(described->file);
         if (described->unit_count && !described->file->is_dependency &&
             !is_of_nvidia(described->file))
-            fs_map_add(&with_code, FS_KEY(product));
+            fs_map_add(&with_code, FS_KEY(origin));
     }
     fs_compiler_users users = {0};
     FS_EACH(described, judge->report->files) {
         const struct fs_file *file = described->file;
-        uintptr_t product = product_of(file);
-        bool has_other_code = described->unit_count || fs_map_get(&with_code, FS_KEY(product));
+        uintptr_t origin = origin_of(file);
+        bool has_other_code = described->unit_count || fs_map_get(&with_code, FS_KEY(origin));
         struct fs_compiler_user user;
         if ((file->compiles_at_run_time || file->generator) && !is_of_nvidia(file) &&
             describe_user(judge, file, has_other_code, &user))

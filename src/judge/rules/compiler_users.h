@@ -11,7 +11,7 @@ struct fs_compiler_user {
     const struct fs_file *compiler; /* NULL if it is linked in, or was not found */
     fs_version release;
     bool is_guess;           /* the release is the last that its name allows */
-    bool has_other_code;     /* its product has device code that works without the compiler */
+    bool has_other_code;     /* its package or input also has compiled device code */
     bool takes_only_ptx;     /* it never asks for cubins, so the driver must read the PTX */
     bool asks_what_it_knows; /* it can ask for older PTX on a GPU that the compiler does not know */
 };

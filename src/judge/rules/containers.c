@@ -57,9 +57,7 @@ static enum fs_acceptance starts(const struct fs_container *container,
     return least;
 }
 
-/*
- * A Windows driver's number is not mapped to a Linux branch, so no container's driver accepts it.
- */
+/* A Windows driver's number is mapped to no Linux branch, so no container's driver accepts it. */
 static long branch_of(const struct fs_driver *driver) {
     long number = driver->name ? strtol(driver->name, NULL, 10) : 0;
     return number ?: LONG_MAX;

@@ -50,10 +50,10 @@ static void judge_overwritten_files(struct fs_judge *judge) {
     }
 }
 
-/* A fault of a whole package is told of one file that counts, with device code if there is such. */
-static const struct fs_file *speaker_of(const struct fs_judge *judge,
-                                        const struct fs_package *package, size_t target) {
-    const struct fs_file *speaker = NULL;
+/* The file that carries a fault of a whole package: one that counts, best with device code. */
+static const struct fs_file *representative_of(const struct fs_judge *judge,
+                                               const struct fs_package *package, size_t target) {
+    const struct fs_file *representative = NULL;
     FS_EACH(described, judge->report->packages)
         for (size_t i = 0; described->package == package && i < described->files.count; i++) {
             const struct fs_file_report *file = described->files.items[i];
@@ -61,9 +61,9 @@ static const struct fs_file *speaker_of(const struct fs_judge *judge,
                 continue;
             if (file->unit_count)
                 return file->file;
-            speaker = speaker ?: file->file;
+            representative = representative ?: file->file;
         }
-    return speaker;
+    return representative;
 }
 
 static void judge_unmet_need(struct fs_judge *judge, const struct fs_unmet_need *unmet) {
@@ -72,9 +72,9 @@ static void judge_unmet_need(struct fs_judge *judge, const struct fs_unmet_need 
         unmet->is_breaking || unmet->explains_symbols ? FS_SEVERITY_ERROR : FS_SEVERITY_NOTE,
         (struct fs_about_environment){FS_ENVIRONMENT_HAS_UNMET_NEED, .unmet = unmet});
     for (size_t target = 0; target < judge->request->targets.count; target++) {
-        const struct fs_file *speaker = speaker_of(judge, unmet->package, target);
-        if (speaker)
-            fs_judge_add(judge, speaker, target, says);
+        const struct fs_file *representative = representative_of(judge, unmet->package, target);
+        if (representative)
+            fs_judge_add(judge, representative, target, says);
     }
 }
 

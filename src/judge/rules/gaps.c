@@ -18,9 +18,7 @@ enum { MOST_QUESTIONS_OF_FAILING_FILE = 500 };
 struct weighing {
     struct fs_code_view view;
     const struct fs_exemption **set_aside; /* by unit: the assumption that it is never loaded */
-    /*
-     * Some kernel works; those of linked-in libraries do not count if the file's own code has gaps.
-     */
+    /* Some kernel works. Linked-in libraries count only if the file's own code has no gaps. */
     bool has_real_kernel;
     bool anything_runs;
     bool awaits_newer_driver; /* some unit would load there */
@@ -34,7 +32,7 @@ struct group {
 };
 typedef FS_ARRAY(struct group) groups;
 
-static bool has_own_code(const struct weighing *weighing) {
+static bool has_gap_in_own_code(const struct weighing *weighing) {
     const struct fs_support *support = weighing->view.support;
     FS_EACH(gap, support->gaps) {
         size_t unit = gap->load->unit->index;
@@ -60,7 +58,7 @@ static struct weighing weighing_of(struct fs_arena *arena, const struct fs_profi
         if (support->loads[unit->index].is_relevant)
             weighing.set_aside[unit->index] = fs_assumption_for(&(struct fs_excuse_query){
                 FS_SCOPE_UNIT, profile, &weighing.view, .load = &support->loads[unit->index]});
-    bool wants_own = has_own_code(&weighing);
+    bool wants_own = has_gap_in_own_code(&weighing);
     FS_EACH(unit, file->units) {
         const struct fs_load *load = &support->loads[unit->index];
         if (!load->is_relevant || weighing.set_aside[unit->index] ||
@@ -91,9 +89,9 @@ static bool can_be_followed(const struct fs_gap *gap) {
 /* NULL where the host code was not followed for it. */
 static const struct fs_route *route_of(const struct fs_support *support, const struct fs_gap *gap) {
     const struct fs_file *file = support->site.file;
-    const struct fs_route *route =
-        can_be_followed(gap) ? fs_route_find(file, question_of(support, gap)) : NULL;
-    return route ? fs_deciding_route(file, route) : NULL;
+    return can_be_followed(gap)
+               ? fs_deciding_route(file, fs_route_find(file, question_of(support, gap)))
+               : NULL;
 }
 
 /*
@@ -195,9 +193,7 @@ static bool may_be_empty_on_purpose(const struct weighing *weighing, const struc
                FS_SM_MAJOR(weighing->view.support->site.sm);
 }
 
-/*
- * A refused image, or a known library on a GPU that it lacks, is an error even in third-party code.
- */
+/* A refused image, or a known library on a GPU that it lacks, is an error in anybody's code. */
 static bool may_be_exception(const struct fs_profile *profile, const struct fs_gap *gap) {
     return profile->is_third_party && !profile->is_strict &&
            !profile->units[gap->load->unit->index].library && gap->gets != FS_GETS_UNKNOWN &&
@@ -367,8 +363,7 @@ fs_launch_questions fs_gaps_to_follow(const void *context, const struct fs_file 
         return (fs_launch_questions){0};
     FS_AUTO_ARENA struct fs_arena scratch = {0};
     struct inquiry inquiry = {arena, context, .profile = fs_profile_file(&scratch, context, file)};
-    /* Without a runtime, the compiler's release shows which drivers are too old for all its code.
-     */
+    /* Without a runtime, the compiler's release shows which drivers are too old for the file. */
     fs_version runtime = file->runtime.version ?: fs_file_compiler(file);
     FS_EACH(target, inquiry.request->targets) {
         if (!ask_about_gaps(&inquiry, target->sm, &target->driver))

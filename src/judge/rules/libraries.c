@@ -18,6 +18,8 @@ struct listings {
     struct fs_arena scratch;
     struct fs_map by_subject;
     struct fs_map listed; /* a subject and a library's name */
+    struct fs_map told;   /* a user and a library's name */
+    struct fs_map needed; /* the names of each library that is among the machine's needs */
     FS_ARRAY(struct listing *) all;
 };
 
@@ -119,25 +121,29 @@ static bool is_left_to_machine(const struct fs_judge *judge, const struct fs_abs
            !fs_world_is_closed(judge, absence->root);
 }
 
-/* A library is told once for each user, and once as a need, in the gravest way that applies. */
-static void list_needs(struct listings *listings, fs_absences absences) {
+/* A library is told once for each file that uses it, and once as a need of the machine. */
+static void list_need(struct listings *listings, const struct fs_absence *absence) {
     struct fs_judge *judge = listings->judge;
-    FS_AUTO_MAP struct fs_map told = {0};
-    FS_AUTO_MAP struct fs_map needed = {0};
-    for (int turn = 0; turn < 2; turn++)
-        FS_EACH(absence, absences) {
-            const struct fs_absent *absent = absence->absent;
-            bool is_optional = is_dispensable(absence);
-            if (is_optional != turn || !ever_counts(judge, absence->root) ||
-                !add_pair(&told, FS_KEY(absent->user), absent->names.items[0]))
-                continue;
-            if (!is_error(absence))
-                list_remark(listings, absence);
-            if (is_left_to_machine(judge, absence) &&
-                fs_map_add(&needed, fs_span_of(fs_join(&listings->scratch, absent->names, " "))))
-                *FS_PUSH(judge->arena, judge->report->machine_needs.libraries) =
-                    (struct fs_machine_library){absent->names, absent->user, is_optional};
-        }
+    const struct fs_absent *absent = absence->absent;
+    if (!ever_counts(judge, absence->root) ||
+        !add_pair(&listings->told, FS_KEY(absent->user), absent->names.items[0]))
+        return;
+    if (!is_error(absence))
+        list_remark(listings, absence);
+    if (is_left_to_machine(judge, absence) &&
+        fs_map_add(&listings->needed, fs_span_of(fs_join(&listings->scratch, absent->names, " "))))
+        *FS_PUSH(judge->arena, judge->report->machine_needs.libraries) =
+            (struct fs_machine_library){absent->names, absent->user, is_dispensable(absence)};
+}
+
+/* The dispensable come last, so that a library is called optional only if it always is. */
+static void list_needs(struct listings *listings, fs_absences absences) {
+    FS_EACH(absence, absences)
+        if (!is_dispensable(absence))
+            list_need(listings, absence);
+    FS_EACH(absence, absences)
+        if (is_dispensable(absence))
+            list_need(listings, absence);
 }
 
 static void find_floors(const struct fs_judge *judge) {
@@ -169,6 +175,8 @@ void fs_judge_libraries(struct fs_judge *judge) {
         }
     fs_map_deinit(&listings.by_subject);
     fs_map_deinit(&listings.listed);
+    fs_map_deinit(&listings.told);
+    fs_map_deinit(&listings.needed);
     fs_arena_deinit(&listings.scratch);
 }
 

@@ -50,13 +50,31 @@ static bool is_shared_template(const char *symbol) {
            !fs_symbol_is_static(fs_span_of(symbol)) && fs_kernel_template(symbol, &key);
 }
 
+/* Maps each kernel that is not compiled for the usual architecture to the first module with it. */
+static void find_unusual_kernels(const struct fs_support *support, int usual,
+                                 struct fs_map *modules) {
+    FS_EACH(unit, support->site.file->units) {
+        const struct fs_load *load = &support->loads[unit->index];
+        const struct fs_content *content = loaded_content(load, FS_ROLE_UNIT);
+        if (!content || content->module.virtual_sm == usual)
+            continue;
+        FS_EACH(definition, content->definitions) {
+            void **slot = fs_map_slot(modules, fs_span_of(kernel_of(load, definition)->symbol));
+            *slot = *slot ?: (void *)&content->module;
+        }
+    }
+}
+
 /*
  * Each unit has its own copy of a template kernel, and the host linker keeps one set of the inline
  * code that launches it and asks about it. Which one it keeps depends on the order of the objects.
  */
 static void find_mixed_templates(const struct fs_case *on, const struct fs_support *support) {
     int usual = usual_architecture(support);
-    FS_AUTO_MAP struct fs_map unusual = {0}; /* from a symbol to the first module with it */
+    if (!usual)
+        return;
+    FS_AUTO_MAP struct fs_map unusual = {0};
+    find_unusual_kernels(support, usual, &unusual);
     FS_AUTO_MAP struct fs_map reported = {0};
     struct fs_statement says = {.rule = FS_RULE_MIXED_ARCHITECTURES,
                                 .severity = FS_SEVERITY_WARNING,
@@ -64,30 +82,26 @@ static void find_mixed_templates(const struct fs_case *on, const struct fs_suppo
                                 .mixed.reason = FS_MIXED_TEMPLATE,
                                 .names_gpus = true};
     fs_subjects subjects = {0};
-    /* The few unusual kernels are gathered first, so that the many others are only looked up. */
-    for (int is_gathering = usual != 0; usual && is_gathering >= 0; is_gathering--)
-        FS_EACH(unit, on->file->units) {
-            const struct fs_load *load = &support->loads[unit->index];
-            const struct fs_content *content = loaded_content(load, FS_ROLE_UNIT);
-            int sm = content ? content->module.virtual_sm : 0;
-            if (!content || (is_gathering && sm == usual))
+    FS_EACH(unit, on->file->units) {
+        const struct fs_load *load = &support->loads[unit->index];
+        const struct fs_content *content = loaded_content(load, FS_ROLE_UNIT);
+        if (!content)
+            continue;
+        int sm = content->module.virtual_sm;
+        FS_EACH(definition, content->definitions) {
+            const struct fs_kernel *kernel = kernel_of(load, definition);
+            struct fs_span symbol = fs_span_of(kernel->symbol);
+            const struct fs_module *other = fs_map_get(&unusual, symbol);
+            if (!other || other->virtual_sm == sm || !is_shared_template(kernel->symbol) ||
+                !fs_map_add(&reported, symbol))
                 continue;
-            FS_EACH(definition, content->definitions) {
-                const struct fs_kernel *kernel = kernel_of(load, definition);
-                struct fs_span symbol = fs_span_of(kernel->symbol);
-                const struct fs_module *other = fs_map_get(&unusual, symbol);
-                if (is_gathering && !other)
-                    *fs_map_slot(&unusual, symbol) = (void *)&content->module;
-                if (is_gathering || !other || other->virtual_sm == sm ||
-                    !is_shared_template(kernel->symbol) || !fs_map_add(&reported, symbol))
-                    continue;
-                if (!subjects.count) {
-                    says.mixed.lowest_sm = FS_MIN(sm, other->virtual_sm);
-                    says.mixed.highest_sm = FS_MAX(sm, other->virtual_sm);
-                }
-                *FS_PUSH(on->arena, subjects) = (struct fs_subject){unit, .kernel = kernel};
+            if (!subjects.count) {
+                says.mixed.lowest_sm = FS_MIN(sm, other->virtual_sm);
+                says.mixed.highest_sm = FS_MAX(sm, other->virtual_sm);
             }
+            *FS_PUSH(on->arena, subjects) = (struct fs_subject){unit, .kernel = kernel};
         }
+    }
     if (subjects.count)
         fs_case_add_about(on, says, subjects, NULL);
 }

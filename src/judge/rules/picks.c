@@ -84,10 +84,12 @@ static bool is_never_launched(const struct fs_case *on, const struct fs_load *lo
     if (!registration || on->judge->profiles[on->file->index].is_strict)
         return false;
     struct fs_launch_question question = {load->unit->index, .sm = on->target->sm};
-    const struct fs_route *variables = fs_route_find(on->file, question);
+    const struct fs_route *variables =
+        fs_deciding_route(on->file, fs_route_find(on->file, question));
     FS_EACH(symbol, registration->kernels) {
         question.symbol = *symbol;
-        const struct fs_route *route = fs_route_find(on->file, question);
+        const struct fs_route *route =
+            fs_deciding_route(on->file, fs_route_find(on->file, question));
         if (!fs_kernel_is_probe(*symbol) && !(route && fs_route_is_never_taken(route)))
             return false;
     }

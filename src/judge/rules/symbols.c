@@ -163,11 +163,6 @@ void fs_ask_about_runtime_calls(struct fs_arena *arena, const struct fs_request 
     }
 }
 
-static bool is_from_main(const struct fs_route *route) {
-    return route->from_main ||
-           (route->from_programs && route->from_programs->reach == FS_REACH_REACHED);
-}
-
 static void judge_runtime_calls(const struct fs_case *on, functions calls) {
     struct fs_statement doubtful =
         statement(FS_RULE_RUNTIME_TOO_NEW, FS_SYMBOLS_NEED_NEWER_DRIVER, false);
@@ -177,15 +172,13 @@ static void judge_runtime_calls(const struct fs_case *on, functions calls) {
     sure.verdict = FS_VERDICT_PARTIAL;
     bool is_imported = on->file->runtime.linkage != FS_RUNTIME_STATIC;
     FS_EACH(call, calls) {
-        const struct fs_route *route = fs_route_find(
-            on->file, (struct fs_launch_question){
-                          .unit = FS_CUDA_FUNCTION, .symbol = call->name, .sm = on->target->sm});
-        route =
-            route && route->from_programs && on->file->is_dependency ? route->from_programs : route;
+        struct fs_launch_question question = {FS_CUDA_FUNCTION, call->name, .sm = on->target->sm};
+        const struct fs_route *route =
+            fs_deciding_route(on->file, fs_route_find(on->file, question));
         enum fs_reach reach = route ? route->reach : FS_REACH_UNDECIDED;
         if (reach == FS_REACH_REACHED || (reach == FS_REACH_UNDECIDED && is_imported))
             weigh_call(on, call->name, call->since,
-                       reach == FS_REACH_REACHED && is_from_main(route) ? &sure : &doubtful);
+                       reach == FS_REACH_REACHED && route->from_main ? &sure : &doubtful);
     }
     /* On an older major version the runtime does not even start, which another rule says. */
     if (sure.symbols.names.count && FS_MAJOR(sure.demand.cuda) == FS_MAJOR(on->driver->cuda))

@@ -68,28 +68,48 @@ static bool is_data(const struct fs_load *load) {
     return load->is_relevant && load->unit->role == FS_ROLE_OTHER;
 }
 
+/* How many names the code is known by. Code without kernels has one, which is empty. */
+static size_t name_count(const struct fs_content *content) {
+    return content && content->definitions.count ? content->definitions.count : 1;
+}
+
+static struct fs_span name_at(const struct fs_load *load, const struct fs_content *content,
+                              size_t index) {
+    return fs_span_of(
+        content && content->definitions.count
+            ? load->unit->kernels.items[content->definitions.items[index].kernel].symbol
+            : "");
+}
+
+static void offer_as_server(struct fs_map *servers, struct fs_load *load) {
+    const struct fs_content *content = content_in_data(load);
+    for (size_t i = 0; i < name_count(content); i++) {
+        void **server = fs_map_slot(servers, name_at(load, content, i));
+        if (!*server || serves_better(load, *server))
+            *server = load;
+    }
+}
+
+static bool serves_any_kernel(const struct fs_map *servers, const struct fs_load *load) {
+    const struct fs_content *content = content_in_data(load);
+    for (size_t i = 0; i < name_count(content); i++)
+        if (fs_map_get(servers, name_at(load, content, i)) == load)
+            return true;
+    return false;
+}
+
 /*
  * A file that keeps several images of one kernel in its data loads the one that serves best. Fills
- * `servers` with that load for each symbol. Code without kernels is known by the empty name.
+ * `servers` with that load for each name, and marks the loads that serve none as irrelevant.
  */
 static void choose_among_data(struct fs_support *support, struct fs_map *servers) {
     struct fs_load *end = support->loads + support->site.file->units.count;
-    for (int is_choosing = 1; is_choosing >= 0; is_choosing--)
-        for (struct fs_load *load = support->loads; load < end; load++) {
-            const struct fs_content *content = is_data(load) ? content_in_data(load) : NULL;
-            size_t count = content ? content->definitions.count : 0;
-            bool serves = !is_data(load);
-            for (size_t i = 0; is_data(load) && i < FS_MAX(count, 1); i++) {
-                const char *symbol =
-                    count ? load->unit->kernels.items[content->definitions.items[i].kernel].symbol
-                          : "";
-                void **server = fs_map_slot(servers, fs_span_of(symbol));
-                if (is_choosing && (!*server || serves_better(load, *server)))
-                    *server = load;
-                serves |= *server == load;
-            }
-            load->is_relevant &= is_choosing || serves;
-        }
+    for (struct fs_load *load = support->loads; load < end; load++)
+        if (is_data(load))
+            offer_as_server(servers, load);
+    for (struct fs_load *load = support->loads; load < end; load++)
+        if (is_data(load))
+            load->is_relevant = serves_any_kernel(servers, load);
 }
 
 struct finder {
@@ -191,11 +211,13 @@ struct fs_support *fs_support_of(struct fs_arena *arena, struct fs_site site) {
         fs_link_load(&site, link, support->loads);
     struct finder finder = {.arena = arena, .support = support};
     choose_among_data(support, &finder.data_servers);
-    for (const struct fs_load *load = support->loads;
-         load < support->loads + site.file->units.count; load++)
-        if (load->is_relevant)
-            (load->outcome == FS_LOAD_SUCCEEDS ? find_gaps_in_image : find_gaps_of_failure)(&finder,
-                                                                                            load);
+    FS_EACH(unit, site.file->units) {
+        const struct fs_load *load = &support->loads[unit->index];
+        if (load->is_relevant && load->outcome == FS_LOAD_SUCCEEDS)
+            find_gaps_in_image(&finder, load);
+        else if (load->is_relevant)
+            find_gaps_of_failure(&finder, load);
+    }
     fs_map_deinit(&finder.data_servers);
     return support;
 }

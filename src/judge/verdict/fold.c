@@ -5,15 +5,12 @@
 /* An observation, with the severity and the excuse that it ends up with in the report. */
 struct weighed {
     const struct fs_observation *observation;
-    size_t
-        order; /* of the first observation that says the same of the same kernels and functions */
+    size_t order; /* of the first observation with the same statement and subjects */
     enum fs_severity severity;
     const struct fs_exemption *assumed;
 };
 
-/*
- * Without targets, a GPU that the file was not built for is shown in the table, not as a finding.
- */
+/* In a survey, a GPU that the file was not built for is shown in the table, not as a finding. */
 static bool is_news_in_survey(const struct fs_judge *judge,
                               const struct fs_observation *observation) {
     const struct fs_statement *says = observation->says;
@@ -66,7 +63,9 @@ static int order_kinds(const struct weighed *a, const struct weighed *b) {
 static int order_weighed(const void *left, const void *right) {
     const struct weighed *a = left;
     const struct weighed *b = right;
-    return order_kinds(a, b) ?: FS_ORDER(a->observation->target, b->observation->target) ?: FS_ORDER(a->observation, b->observation);
+    return FS_FIRST_ORDER(order_kinds(a, b),
+                          FS_ORDER(a->observation->target, b->observation->target),
+                          FS_ORDER(a->observation, b->observation));
 }
 
 static int order_subjects(const void *left, const void *right) {

@@ -87,9 +87,7 @@ static void finish_sum(struct fs_sum *sum, const struct fs_target_report *target
         sum->oldest_driver = target->drivers.count;
 }
 
-/*
- * A little third-party PTX compiles in a moment, and should not turn a native environment to jit.
- */
+/* A little third-party PTX compiles in a moment, and leaves an environment native. */
 static bool compiles_only_a_trifle(const struct fs_report *report, size_t target) {
     enum { TRIFLING_PTX_BYTES = 64 << 10 };
     uint64_t bytes = 0;

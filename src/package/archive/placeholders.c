@@ -16,9 +16,7 @@ static bool is_named(const char *name, const char *pattern) {
     return fs_glob_matches(pattern, name, FNM_EXTMATCH | FNM_CASEFOLD);
 }
 
-/*
- * The container toolkit mounts the driver's files over empty ones, and `docker commit` keeps those.
- */
+/* The container toolkit mounts the driver's files over empty ones, which `docker commit` keeps. */
 static bool is_mount_point(const char *name) {
     return is_named(name, "@(libcuda.so*|libcudadebugger.*|libnvcuvid.*|libnvoptix.*|*nvidia*.so*|"
                           "lib*.so.[3-9][0-9][0-9].+([0-9.]))");

@@ -1,6 +1,4 @@
-/*
- * Decompresses one file, opens the archives nested in it, and hands each file inside to the scan.
- */
+/* Decompresses one file, opens the archives nested in it, and hands their files to the scan. */
 #ifndef FS_PACKAGE_ARCHIVE_UNPACK_H
 #define FS_PACKAGE_ARCHIVE_UNPACK_H
 

@@ -178,9 +178,8 @@ static bool run_command(struct fs_shell *shell, fs_strings words) {
 
 /* Where a script is within its `if` statements. */
 struct flow {
-    bool succeeded; /* the last command that ran */
-    size_t
-        skipped_ifs; /* how many enclose this place, counting from the branch that is not taken */
+    bool succeeded;      /* the last command that ran */
+    size_t skipped_ifs;  /* how many enclose this place, from the branch that is not taken on */
     bool has_run_branch; /* an earlier branch of the outermost of those was taken */
 };
 

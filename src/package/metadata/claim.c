@@ -105,9 +105,7 @@ void fs_claim_read_conda(struct fs_arena *arena, struct fs_span requirement,
         claim->source = "conda metadata";
 }
 
-/*
- * Reads the start of "86_real", "8.6+PTX" or "sm_86". If it is no GPU, the claim notes the value.
- */
+/* Reads the start of "86_real", "8.6+PTX" or "sm_86". The claim notes a value that is no GPU. */
 static struct fs_arch claimed_arch(struct fs_arena *arena, struct fs_span whole,
                                    struct fs_claim *claim) {
     enum { MOST_SHOWN = 40 };

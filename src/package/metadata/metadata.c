@@ -260,9 +260,7 @@ void fs_metadata_read_wheel(struct fs_arena *arena, struct fs_metadata_store sto
     fs_claim_read_variant(arena, text, &package->claim);
 }
 
-/*
- * After the packaging specification "Recording the Direct URL Origin of installed distributions".
- */
+/* See the packaging specification "Recording the Direct URL Origin of installed distributions". */
 enum fs_provenance fs_metadata_provenance(struct fs_metadata_store store, const char *list) {
     FS_AUTO_ARENA struct fs_arena scratch = {0};
     enum fs_metadata_kind kind = fs_metadata_kind_of(list);

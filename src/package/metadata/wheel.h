@@ -7,9 +7,7 @@
 /* Whether a member is NAME.dist-info/WHEEL. */
 bool fs_wheel_is_metadata(const char *name);
 
-/*
- * pip goes by the file's name, so that comes first. FS_MACHINE_NONE unless the tags agree on one.
- */
+/* pip goes by the file's name, so that comes first. FS_MACHINE_NONE unless the tags agree. */
 enum fs_machine fs_wheel_machine(const char *path, struct fs_span metadata);
 
 #endif

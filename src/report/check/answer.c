@@ -60,7 +60,7 @@ static void gather_kernels(struct gathering *gathering, const struct fs_finding 
 static struct fs_product_exceptions *product_on(struct gathering *gathering,
                                                 const struct fs_file *file, size_t target) {
     const struct fs_overview *overview = gathering->answer->overview;
-    const struct fs_product *product = overview->report->files.items[file->index].product;
+    const struct fs_product *product = fs_product_of(overview->report, file);
     const uintptr_t key[] = {(uintptr_t)product, target};
     void **slot = fs_map_slot(&gathering->products, FS_KEY(key));
     if (!*slot) {
@@ -86,7 +86,7 @@ static void gather_exception(struct gathering *gathering, const struct fs_findin
     FS_EACH(subject, finding->subjects)
         has_unnamed |= !subject->route;
     FS_EACH(function, functions) {
-        bool is_address = fs_span_starts(fs_span_of(*function), FS_LITERAL("0x"));
+        bool is_address = fs_entry_is_address(*function);
         has_unnamed |= is_address;
         if (is_address)
             continue;

@@ -10,8 +10,7 @@
 /* What rests on one assumption, on one target. */
 struct fs_assumed {
     const struct fs_exemption *assumption;
-    size_t
-        kernels; /* that no function surely reaches; a unit without known kernels counts as one */
+    size_t kernels;   /* that no function surely reaches; a unit without any counts as one */
     fs_strings files; /* the labels of the files that it sets aside */
 };
 
@@ -69,7 +68,7 @@ fs_strings fs_need_lines(const struct fs_answer *answer);
 /* The functions, files and kernels that the verdicts leave out, with the grounds for each. */
 fs_strings fs_exception_lines(const struct fs_answer *answer);
 
-/* Both of those, then the remarks on the run but for the idle ignore entries. */
+/* All of those lines, then the remarks on the run but for the idle ignore entries. */
 fs_strings fs_answer_lines(const struct fs_answer *answer);
 
 #endif

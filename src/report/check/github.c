@@ -61,9 +61,7 @@ void fs_check_github(struct fs_page *page, const void *subject) {
         fs_page_break(page);
     }
     fs_cause_groups groups = fs_group_findings(answer.overview, report->findings);
-    FS_EACH(group, groups) {
-        const struct fs_finding *finding = group->findings.items[0];
-        if (page->verbose || finding->gates || finding->severity > FS_SEVERITY_NOTE)
+    FS_EACH(group, groups)
+        if (page->verbose || fs_finding_is_pressing(group->findings.items[0]))
             print_group(page, answer.overview, group);
-    }
 }

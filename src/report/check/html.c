@@ -231,9 +231,8 @@ static void print_causes(const struct view *view, fs_findings findings, const ch
     size_t shown = 0;
     FS_EACH(group, groups) {
         const struct fs_finding *finding = group->findings.items[0];
-        bool is_pressing =
-            !finding->ignored_by && (finding->gates || finding->severity > FS_SEVERITY_NOTE);
-        if (finding->file && !group->decides && (!is_pressing || shown >= FEW_GROUPS))
+        if (finding->file && !group->decides &&
+            (!fs_finding_is_pressing(finding) || shown >= FEW_GROUPS))
             continue;
         if (!shown++)
             fs_page_xml(view->page, "<h2>%s</h2>\n", heading);

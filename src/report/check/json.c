@@ -84,7 +84,7 @@ static json_t *target_json(const struct fs_answer *answer, size_t index) {
 }
 
 static json_t *result_json(const struct fs_target_report *target, const struct fs_result *result) {
-    static const char *const standings[] = {"counts", "alternative", "optional", "other-platform"};
+    static const char *const usages[] = {"counts", "alternative", "optional", "other-platform"};
     bool has_code = result->verdict != FS_VERDICT_NO_CODE;
     return json_pack("{so ss so so sI so ss sb}", "capability",
                      fs_json_capability(target->target->sm), "verdict",
@@ -92,7 +92,7 @@ static json_t *result_json(const struct fs_target_report *target, const struct f
                      "cuda_arch", fs_json_numbers(result->cuda_archs), "jit_bytes",
                      (json_int_t)result->jit_bytes, "min_driver",
                      min_driver(target, has_code ? result->oldest_driver : SIZE_MAX), "standing",
-                     standings[result->usage], "ignored", result->ignored);
+                     usages[result->usage], "ignored", result->ignored);
 }
 
 static json_t *runtime_json(struct fs_arena *arena, const struct fs_runtime *runtime) {

@@ -71,9 +71,7 @@ static bool holds_on(const struct fs_finding *finding, size_t target) {
     return false;
 }
 
-/*
- * What fails or may, whether it is an error or an exception. NVIDIA's libraries choose their own.
- */
+/* The kernels and functions that fail or may fail, as errors or as exceptions. */
 static void add_failing_names(const struct fs_report *report, const struct fs_file_report *file,
                               size_t target, json_t *result) {
     struct name_set kernels = {.names = json_array()};
@@ -86,7 +84,7 @@ static void add_failing_names(const struct fs_report *report, const struct fs_fi
         FS_AUTO_ARENA struct fs_arena scratch = {0};
         fs_strings symbols = fs_finding_functions(&scratch, finding);
         FS_EACH(symbol, symbols)
-            if (!fs_span_starts(fs_span_of(*symbol), FS_LITERAL("0x")))
+            if (!fs_entry_is_address(*symbol))
                 add_name(&functions, *symbol);
         FS_EACH(subject, finding->subjects)
             if (subject->kernel)

@@ -39,33 +39,27 @@ static void print_group(struct fs_page *page, const struct fs_overview *overview
     fs_page_markup(page, details.count ? "\n" : "");
 }
 
-static bool is_pressing(const struct fs_cause_group *group) {
-    const struct fs_finding *finding = group->findings.items[0];
-    return !finding->ignored_by && (finding->gates || finding->severity > FS_SEVERITY_NOTE);
+static void print_groups(struct fs_page *page, const struct fs_overview *overview,
+                         fs_cause_groups groups) {
+    size_t shown = 0;
+    FS_EACH(group, groups)
+        if (page->verbose || group->decides || shown < MOST_FINDINGS_IN_SECTION) {
+            print_group(page, overview, group);
+            shown++;
+        }
+    if (shown < groups.count)
+        fs_buffer_printf(&page->text, "\nand %zu more; -v shows them\n", groups.count - shown);
 }
 
-/* With a noun, the findings that can wait, folded away under it; without, the others. */
-static void print_section(struct fs_page *page, const struct fs_overview *overview,
-                          fs_cause_groups groups, const char *noun) {
-    size_t count = 0;
-    FS_EACH(group, groups)
-        count += is_pressing(group) == !noun;
-    if (!count)
+/* Under a line such as "3 notes", which opens them. */
+static void print_folded(struct fs_page *page, const struct fs_overview *overview,
+                         fs_cause_groups groups, const char *noun) {
+    if (!groups.count)
         return;
-    if (noun)
-        fs_buffer_printf(&page->text, "\n<details><summary>%s</summary>\n",
-                         fs_counted(page->arena, count, noun));
-    size_t shown = 0;
-    FS_EACH(group, groups) {
-        bool is_surplus = !page->verbose && !group->decides && shown >= MOST_FINDINGS_IN_SECTION;
-        if (is_pressing(group) != !noun || is_surplus)
-            continue;
-        print_group(page, overview, group);
-        shown++;
-    }
-    if (shown < count)
-        fs_buffer_printf(&page->text, "\nand %zu more; -v shows them\n", count - shown);
-    fs_page_markup(page, noun ? "\n</details>\n" : "");
+    fs_buffer_printf(&page->text, "\n<details><summary>%s</summary>\n",
+                     fs_counted(page->arena, groups.count, noun));
+    print_groups(page, overview, groups);
+    fs_page_markup(page, "\n</details>\n");
 }
 
 void fs_check_markdown(struct fs_page *page, const void *subject) {
@@ -73,13 +67,20 @@ void fs_check_markdown(struct fs_page *page, const void *subject) {
     const struct fs_overview *overview = fs_overview_of(page, report);
     struct fs_answer answer = fs_answer_of(overview);
     fs_cause_groups groups = fs_group_findings(overview, report->findings);
+    fs_cause_groups pressing = {0};
+    fs_cause_groups notes = {0};
+    FS_EACH(group, groups) {
+        fs_cause_groups *list =
+            fs_finding_is_pressing(group->findings.items[0]) ? &pressing : &notes;
+        *FS_PUSH(page->arena, *list) = *group;
+    }
     fs_page_markup(page, "### fatscan: ");
     fs_page_line(page, "%s", fs_outcome_phrase(&answer));
     fs_page_break(page);
     fs_print_verdicts(page, &answer);
-    print_section(page, overview, groups, NULL);
+    print_groups(page, overview, pressing);
     fs_print_lines(page, fs_exception_lines(&answer));
     fs_page_remarks(page, fs_run_remarks(page->arena, report));
-    print_section(page, overview, groups, "note");
-    print_section(page, overview, fs_group_findings(overview, report->ignored), "ignored finding");
+    print_folded(page, overview, notes, "note");
+    print_folded(page, overview, fs_group_findings(overview, report->ignored), "ignored finding");
 }

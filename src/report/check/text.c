@@ -131,26 +131,33 @@ static const char *groups_in_short(const struct fs_overview *overview, fs_cause_
     return fs_enumerate(arena, faults, MOST_OTHERS_NAMED);
 }
 
-/* The causes that decide a target are weighed first, so that the others can lean on them. */
+/* Whether to show the group. One that is worth telling, but is one too many, goes to `others`. */
+static bool choose_group(const struct fs_page *page, const struct fs_overview *overview,
+                         const struct fs_cause_group *group, struct told *told,
+                         fs_cause_groups *others) {
+    struct fs_finding sum = fs_group_sum(overview, group);
+    if (!is_worth_telling(page, overview, &sum, told) && !group->decides)
+        return false;
+    size_t few = sum.severity == FS_SEVERITY_ERROR ? FEW_ERRORS : FEW_WARNINGS;
+    bool is_new_rule = !told->rules[sum.says->rule] && !overview->by_package;
+    bool is_shown = told->counts[sum.severity]++ < few || group->decides || is_new_rule;
+    told->rules[sum.says->rule] = true;
+    if (!is_shown)
+        *FS_PUSH(page->arena, *others) = *group;
+    return is_shown;
+}
+
+/* The causes that decide a target come first, so that others which only repeat them are dropped. */
 static bool *choose_groups(const struct fs_page *page, const struct fs_overview *overview,
                            fs_cause_groups groups, fs_cause_groups *others) {
     struct told told = {0};
     bool *is_shown = FS_NEW(page->arena, bool, groups.count);
-    for (int deciders = 1; deciders >= 0; deciders--)
-        FS_EACH(group, groups) {
-            if (group->decides != deciders)
-                continue;
-            struct fs_finding sum = fs_group_sum(overview, group);
-            if (!is_worth_telling(page, overview, &sum, &told) && !group->decides)
-                continue;
-            size_t few = sum.severity == FS_SEVERITY_ERROR ? FEW_ERRORS : FEW_WARNINGS;
-            bool is_new_rule = !told.rules[sum.says->rule] && !overview->by_package;
-            is_shown[group - groups.items] =
-                told.counts[sum.severity]++ < few || group->decides || is_new_rule;
-            told.rules[sum.says->rule] = true;
-            if (!is_shown[group - groups.items])
-                *FS_PUSH(page->arena, *others) = *group;
-        }
+    for (size_t i = 0; i < groups.count; i++)
+        if (groups.items[i].decides)
+            is_shown[i] = choose_group(page, overview, &groups.items[i], &told, others);
+    for (size_t i = 0; i < groups.count; i++)
+        if (!groups.items[i].decides)
+            is_shown[i] = choose_group(page, overview, &groups.items[i], &told, others);
     fs_map_deinit(&told.faults);
     return is_shown;
 }
@@ -166,7 +173,7 @@ static void print_findings(struct fs_page *page, const struct fs_overview *overv
         const struct fs_finding *finding = group->findings.items[0];
         if (is_shown && !is_shown[group - groups.items])
             continue;
-        bool in_full = page->verbose || finding->gates || finding->severity > FS_SEVERITY_NOTE;
+        bool in_full = page->verbose || fs_finding_is_pressing(finding);
         bool is_short = !in_full || fs_group_is_brief(overview, group);
         fs_page_markup(page, page->text.size && !(is_short && last_was_short) ? "\n" : "");
         print_group(page, overview, group, in_full);

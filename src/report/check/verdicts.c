@@ -35,9 +35,7 @@ static bool fail_alike(const struct view *view, size_t a, size_t b) {
     return true;
 }
 
-/*
- * A Jetson has an Arm processor, so its row would only puzzle those who survey files for another.
- */
+/* A Jetson has an Arm processor, so its row would only puzzle those who survey x86 files. */
 static bool is_worth_a_row(const struct view *view, size_t target) {
     const struct fs_architecture *row =
         fs_architecture_find(view->report->request->targets.items[target].sm);

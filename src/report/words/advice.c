@@ -33,25 +33,23 @@ const char *fs_toolkit_advice(const struct fs_wording *wording) {
                choice->outruns_a_driver ? " and SASS for every target" : "");
 }
 
-static const char *driver_word(struct fs_arena *arena, const struct fs_driver *driver) {
-    if (!driver->given)
-        return NULL;
-    return driver->jetpack ? fs_copy(arena, FS_VERSION_TEXT(driver->cuda)) : driver->name;
+static const char *given_driver(struct fs_arena *arena, const struct fs_driver *driver) {
+    return driver->given ? fs_driver_word(arena, driver) : NULL;
 }
 
 static const char *target_options(const struct fs_wording *wording, bool only_failing) {
     struct fs_arena *arena = wording->arena;
     struct fs_fix_request fix = fs_fix_request_of(wording);
     fs_targets targets = fs_fix_targets(&fix, only_failing);
-    const char *common = driver_word(arena, &targets.items->driver);
+    const char *common = given_driver(arena, &targets.items->driver);
     FS_EACH(target, targets)
-        common = fs_text_order(common, driver_word(arena, &target->driver)) ? NULL : common;
+        common = fs_text_order(common, given_driver(arena, &target->driver)) ? NULL : common;
     fs_strings words = {0};
     FS_EACH(target, targets) {
         bool keeps_name =
             target->gpu && targets.count <= MOST_MODELS_NAMED && !strpbrk(target->name, ",;@ ");
         const char *gpu = keeps_name ? target->name : SAY("%s", FS_CAPABILITY_TEXT(target->sm));
-        const char *driver = common ? NULL : driver_word(arena, &target->driver);
+        const char *driver = common ? NULL : given_driver(arena, &target->driver);
         *FS_PUSH(arena, words) = driver ? SAY("%s@%s", gpu, driver) : gpu;
     }
     return SAY("--target %s%s%s", fs_shell_word(arena, fs_join(arena, words, ",")),

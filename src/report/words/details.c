@@ -88,7 +88,7 @@ static void add_kernels(struct fs_arena *arena, const struct fs_finding *finding
 }
 
 static const char *function_name(struct fs_arena *arena, const char *symbol) {
-    if (strcmp(symbol, "main") == 0 || fs_span_starts(fs_span_of(symbol), FS_LITERAL("0x")))
+    if (strcmp(symbol, "main") == 0 || fs_entry_is_address(symbol))
         return symbol;
     return fs_format(arena, "%s()", fs_template_name(arena, fs_demangle(arena, symbol)));
 }
@@ -206,9 +206,7 @@ static struct fs_span target_set(const struct fs_finding *finding) {
                             finding->targets.count * sizeof *finding->targets.items};
 }
 
-/*
- * One finding for each of the group's other files, and first one for the rest of the told file's.
- */
+/* Sums up the group by file, without its first finding. That finding's file comes first. */
 static fs_findings others_by_file(const struct fs_overview *overview,
                                   const struct fs_cause_group *group) {
     FS_AUTO_MAP struct fs_map by_file = {0};
@@ -319,7 +317,7 @@ static const char *objection_phrase(const struct fs_overview *overview,
     struct fs_arena *arena = overview->arena;
     size_t target = finding->targets.items[0];
     const struct fs_product_result *result =
-        &overview->report->files.items[finding->file->index].product->results[target];
+        &fs_product_of(overview->report, finding->file)->results[target];
     const char *product = fs_product_label(overview, finding->file);
     const char *user = result->user ? overview->labels[result->user->index] : NULL;
     const char *library = result->library ? overview->labels[result->library->index] : NULL;

@@ -12,9 +12,7 @@ static const char *quoted(struct fs_arena *arena, const char *text) {
     return fs_format(arena, "'%s'", fs_replace(arena, text, '\'', "''"));
 }
 
-/*
- * A glob for this name alone, as reports print it. Values are trimmed, so a last space needs [ ].
- */
+/* A glob for just this name, as reports print it. Values are trimmed, so a last space is [ ]. */
 static const char *literal_glob(struct fs_arena *arena, const char *name) {
     FS_AUTO_BUFFER struct fs_buffer glob = {0};
     for (name = fs_printable(arena, name); *name; name++) {
@@ -103,10 +101,6 @@ static fs_strings narrowest_globs(struct fs_arena *arena, fs_subjects subjects) 
     return globs;
 }
 
-static const char *driver_word(struct fs_arena *arena, const struct fs_driver *driver) {
-    return driver->jetpack ? fs_copy(arena, FS_VERSION_TEXT(driver->cuda)) : driver->name;
-}
-
 static fs_strings target_names(struct fs_arena *arena, const struct fs_overview *overview,
                                const struct fs_finding *finding) {
     fs_strings names = {0};
@@ -115,8 +109,8 @@ static fs_strings target_names(struct fs_arena *arena, const struct fs_overview 
         const struct fs_target *target = overview->report->targets.items[*index].target;
         const char *name = fs_copy(arena, FS_CAPABILITY_TEXT(target->sm));
         if (overview->has_twin[*index])
-            name =
-                quoted(arena, fs_format(arena, "%s@%s", name, driver_word(arena, &target->driver)));
+            name = quoted(arena,
+                          fs_format(arena, "%s@%s", name, fs_driver_word(arena, &target->driver)));
         if (fs_map_add(&seen, fs_span_of(name)))
             *FS_PUSH(arena, names) = name;
     }
@@ -151,7 +145,7 @@ static bool has_lasting_functions(const struct fs_route *route) {
     if (!route || route->from_main)
         return false;
     FS_EACH(entry, route->entries)
-        if (fs_span_starts(fs_span_of(*entry), FS_LITERAL("0x")))
+        if (fs_entry_is_address(*entry))
             return false;
     return route->entries.count > 0;
 }
@@ -197,9 +191,7 @@ struct shares {
     FS_ARRAY(struct share *) all;
 };
 
-/*
- * Subjects without a name need an entry without kernels, which should cover no more than it must.
- */
+/* Subjects without a name get entries of their own, since those cannot be limited to kernels. */
 static void add_to_share(struct fs_arena *arena, struct shares *shares, const char *function,
                          const struct fs_subject *subject) {
     const char *key = fs_format(arena, "%d%s", subject->kernel != NULL, function ?: "");
@@ -255,7 +247,7 @@ const char *fs_ignore_entry_text(struct fs_arena *arena, const struct fs_exempti
     FS_EACH(target, entry->targets)
         *FS_PUSH(arena, targets) = fs_format(
             arena, "%s%s%s", FS_CAPABILITY_TEXT(target->sm), target->driver.given ? "@" : "",
-            target->driver.given ? driver_word(arena, &target->driver) : "");
+            target->driver.given ? fs_driver_word(arena, &target->driver) : "");
     add_field(arena, &fields, "rule", rules);
     add_field(arena, &fields, "package", quoted_texts(arena, entry->packages));
     add_field(arena, &fields, "path", quoted_texts(arena, entry->paths));

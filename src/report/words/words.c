@@ -13,6 +13,10 @@ const char *fs_driver_phrase(struct fs_arena *arena, const struct fs_driver *dri
                      driver->jetpack->name);
 }
 
+const char *fs_driver_word(struct fs_arena *arena, const struct fs_driver *driver) {
+    return driver->jetpack ? fs_copy(arena, FS_VERSION_TEXT(driver->cuda)) : driver->name;
+}
+
 const char *fs_one_or_other(struct fs_arena *arena, const char *first, const char *second) {
     return first && second ? fs_format(arena, "%s, or %s", first, second) : first ?: second;
 }

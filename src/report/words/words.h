@@ -10,6 +10,9 @@ const char *fs_finding_message(struct fs_arena *arena, const struct fs_overview 
 /* "driver 535", or "CUDA 12.6 on JetPack 6.1". */
 const char *fs_driver_phrase(struct fs_arena *arena, const struct fs_driver *driver);
 
+/* The driver as --driver takes it: "535", or "12.6" on a Jetson. */
+const char *fs_driver_word(struct fs_arena *arena, const struct fs_driver *driver);
+
 /* The sentences of rules that `doctor` also applies to this machine's tools. */
 const char *fs_say_runtime_too_new(struct fs_arena *arena, const char *user, const char *release,
                                    const char *gpus, const struct fs_driver *driver);
@@ -20,7 +23,7 @@ const char *fs_say_ptx_too_new(struct fs_arena *arena, const char *lead, fs_vers
                                const struct fs_driver *driver);
 const char *fs_say_toolkit_lacks_gpu(struct fs_arena *arena, fs_version release, const char *gpus);
 
-/* The rest is for the topics' files, and for report/advice.h. */
+/* The rest is for the topics' files, and for report/words/advice.h. */
 
 struct fs_wording {
     struct fs_arena *arena;
