@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <strings.h>
 
-enum { COLUMN_GAP = 2 };
+enum { COLUMN_GAP = 2, NARROWEST_WRAPPED_COLUMN = 16 };
 
 static void add_markdown(struct fs_page *page, const char *text) {
     const char *start = text = fs_printable(page->arena, text);
@@ -60,7 +60,7 @@ void fs_page_break(struct fs_page *page) {
 void fs_page_remarks(struct fs_page *page, fs_strings remarks) {
     FS_EACH(remark, remarks) {
         fs_page_markup(page, remark == remarks.items || page->markdown ? "\n" : "");
-        fs_page_line(page, "note: %s", *remark);
+        fs_page_prose(page, 0, COLUMN_GAP, fs_format(page->arena, "note: %s", *remark));
     }
 }
 
@@ -119,7 +119,8 @@ static void pad(struct fs_page *page, size_t count) {
         fs_buffer_append(&page->text, fs_span_first(spaces, count));
 }
 
-void fs_page_wrap(struct fs_page *page, size_t column, size_t margin, const char *text) {
+static void add_wrapped(struct fs_page *page, enum fs_style style, size_t column, size_t margin,
+                        const char *text) {
     FS_AUTO_BUFFER struct fs_buffer scratch = {0};
     fs_strings words = fs_split(page->arena, text, " ");
     FS_EACH(word, words) {
@@ -131,28 +132,54 @@ void fs_page_wrap(struct fs_page *page, size_t column, size_t margin, const char
             pad(page, 1);
             column++;
         }
-        add_styled(page, FS_STYLE_PLAIN, *word);
+        add_styled(page, style, *word);
         column += width;
     }
+}
+
+void fs_page_wrap(struct fs_page *page, size_t column, size_t margin, const char *text) {
+    add_wrapped(page, FS_STYLE_PLAIN, column, margin, text);
     fs_page_break(page);
+}
+
+void fs_page_prose(struct fs_page *page, size_t column, size_t margin, const char *text) {
+    if (page->wraps_prose)
+        fs_page_wrap(page, column, margin, text);
+    else
+        fs_page_line(page, "%s", text);
+}
+
+/* A column that is squeezed to a word a line would be harder to read than a line that is long. */
+static void add_last_cell(struct fs_page *page, struct fs_cell cell, size_t start, size_t width) {
+    if (start + width > page->width && start + NARROWEST_WRAPPED_COLUMN <= page->width)
+        add_wrapped(page, cell.style, start, start + COLUMN_GAP, cell.text);
+    else
+        add_styled(page, cell.style, cell.text);
 }
 
 static void print_text_row(const struct fs_grid *grid, const struct fs_cell *row,
                            const size_t *widths, struct fs_buffer *scratch) {
+    size_t start = grid->indent;
     size_t owed = grid->indent;
     for (size_t column = 0; grid->alignment[column]; column++) {
         if (!widths[column])
             continue;
-        size_t slack = widths[column] - width_of(row[column].text, scratch);
+        struct fs_cell cell = {row[column].text,
+                               row == grid->cells.items ? FS_STYLE_DIM : row[column].style};
+        size_t width = width_of(cell.text, scratch);
+        size_t slack = widths[column] - width;
         bool right = grid->alignment[column] == 'r';
         owed += right ? slack : 0;
-        if (*row[column].text) {
+        if (*cell.text) {
             pad(grid->page, owed);
-            add_styled(grid->page, row == grid->cells.items ? FS_STYLE_DIM : row[column].style,
-                       row[column].text);
+            if (grid->wraps_last_column && !grid->alignment[column + 1])
+                add_last_cell(grid->page, cell, start, width);
+            else
+                add_styled(grid->page, cell.style, cell.text);
             owed = 0;
         }
         owed += COLUMN_GAP + (right ? 0 : slack);
+        start += widths[column] + COLUMN_GAP;
     }
     fs_page_break(grid->page);
 }

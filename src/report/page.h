@@ -17,8 +17,9 @@ struct fs_page {
     struct fs_buffer text;
     struct fs_arena *arena; /* for scratch text */
     bool color, verbose, quiet;
-    bool markdown; /* text is escaped for Markdown, and grids are its tables */
-    size_t width;  /* what names are shortened to fit */
+    bool markdown;    /* text is escaped for Markdown, and grids are its tables */
+    bool wraps_prose; /* otherwise a message stays on one line, where grep can find it */
+    size_t width;     /* what names are shortened to fit */
 };
 
 /* Each command has one for each of its formats; `subject` is what the command found out. */
@@ -31,6 +32,9 @@ void fs_page_break(struct fs_page *page);
 
 /* Ends a line that has reached `column` with the text, broken at spaces to fit the page. */
 void fs_page_wrap(struct fs_page *page, size_t column, size_t margin, const char *text);
+
+/* Like fs_page_wrap if the page wraps its prose, and otherwise in one piece. */
+void fs_page_prose(struct fs_page *page, size_t column, size_t margin, const char *text);
 
 /* Each as a note on a line of its own, after a gap. */
 void fs_page_remarks(struct fs_page *page, fs_strings remarks);
@@ -47,6 +51,7 @@ struct fs_grid {
     struct fs_page *page;
     const char *alignment; /* a letter a column: l or r */
     size_t indent;
+    bool wraps_last_column; /* its texts go on in the next line, so that the table fits the page */
     FS_ARRAY(struct fs_cell) cells;
 };
 void fs_grid_add(struct fs_grid *grid, enum fs_style style, const char *text);

@@ -298,3 +298,25 @@ Test(reports, a_listing_of_several_units_ends_with_their_sum) {
     write_units("x.so", "80 90:a, 80 c80:b");
     assert_contains(shell("fatscan list x.so").out, "In all: 2 sm_80, 1 sm_90, 1 compute_80\n");
 }
+
+Test(reports, long_verdicts_headings_and_remarks_wrap_in_a_report_on_packages) {
+    install_units("fine", "75");
+    install_units("excepted_in_part", "75, 75:b, 80:c");
+    write_units("env/libexcluded_for_some_reason.so", "80");
+    WRITE_HOST("env/libhip.so", .data = FS_LITERAL("__CLANG_OFFLOAD_BUNDLE__"),
+               .data_section = ".hip_fatbin");
+    PREPARE("mv env %080d; echo \"{exclude: ['libex*'], ignore: [{path: z, reason: $(seq -s ' ' "
+            "40)}]}\" "
+            ">.fatscan.yaml",
+            0);
+    scratch_file("fleet.csv",
+                 FS_LITERAL("host,gpu,driver\nrack-7-node-[01-16],Tesla T4,535.104.05\n"));
+    struct ran ran = shell("fatscan 00* --fleet fleet.csv");
+    assert_status(ran, 0);
+    static const char *const parts[] = {"machines\n", "(excluded)", "1 unchecked file", "39 40"};
+    for (size_t i = 0; i < FS_COUNT(parts); i++)
+        assert_contains(ran.out, parts[i]);
+    fs_strings lines = fs_split(&test_arena, ran.out, "\n");
+    FS_EACH(line, lines)
+        cr_expect_leq(strlen(*line) - 2 * count_of(*line, "✓"), 120, "%s", *line);
+}

@@ -46,7 +46,7 @@ static const char *except_phrase(const struct fs_overview *overview,
     if (!counts_packages && exceptions->failing_files.count)
         *FS_PUSH(arena, parts) = fs_format(
             arena, "code in %s", fs_counted(arena, exceptions->failing_files.count, "file"));
-    /* The lines below the verdict name these, which would make it too long. */
+    /* Where there is more to say, these files are only counted. -v names them. */
     bool is_brief = exceptions->optional.count + exceptions->unchecked.count + parts.count > 1;
     if (is_brief && exceptions->optional.count)
         *FS_PUSH(arena, parts) = fs_counted(arena, exceptions->optional.count, "optional file");

@@ -13,15 +13,6 @@ enum { INDENT = 2, KERNEL_MARGIN = 12, HEADING_MARGIN = 4 };
 /* So many causes are told in full, and the rest in a line. */
 enum { FEW_ERRORS = 5, FEW_WARNINGS = 3, MOST_OTHERS_NAMED = 5 };
 
-/* A report on a few files keeps each message on one line, where grep can find it. */
-static void print_prose(struct fs_page *page, const struct fs_overview *overview, size_t column,
-                        size_t margin, const char *text) {
-    if (overview->by_package && !page->verbose)
-        fs_page_wrap(page, column, margin, text);
-    else
-        fs_page_line(page, "%s", text);
-}
-
 static void print_group(struct fs_page *page, const struct fs_overview *overview,
                         const struct fs_cause_group *group, bool in_full) {
     static const enum fs_style styles[] = {FS_STYLE_DIM, FS_STYLE_WARN, FS_STYLE_BAD};
@@ -33,7 +24,7 @@ static void print_group(struct fs_page *page, const struct fs_overview *overview
         heading = fs_format(page->arena, "%s; likewise %s", heading, others);
     fs_page_print(page, finding->ignored_by ? FS_STYLE_DIM : styles[finding->severity], "%s", tag);
     fs_page_markup(page, " ");
-    print_prose(page, overview, strlen(tag) + 1, HEADING_MARGIN, heading);
+    fs_page_prose(page, strlen(tag) + 1, HEADING_MARGIN, heading);
     if (!in_full)
         return;
     size_t margin = 0;
@@ -48,7 +39,7 @@ static void print_group(struct fs_page *page, const struct fs_overview *overview
         if (detail->is_code)
             fs_page_line(page, "%s", detail->text);
         else
-            print_prose(page, overview, margin, margin, detail->text);
+            fs_page_prose(page, margin, margin, detail->text);
     }
 }
 
@@ -212,6 +203,7 @@ static void print_unlaunched(struct fs_page *page, const struct fs_overview *ove
 void fs_check_text(struct fs_page *page, const void *subject) {
     const struct fs_report *report = subject;
     struct fs_answer answer = fs_answer_of(fs_overview_of(page, report));
+    page->wraps_prose = answer.overview->by_package && !page->verbose;
     if (page->quiet) {
         print_findings(page, answer.overview);
         if (report->outcome != FS_OUTCOME_PASS || report->request->survey)

@@ -247,7 +247,8 @@ static const char *machines_cell(const struct view *view, const struct run *run,
 /* Gives whether it names every machine. */
 static bool print_targets_of_many_files(const struct view *view) {
     struct fs_page *page = view->page;
-    struct fs_grid grid = {.page = page, .alignment = "lllll", .indent = INDENT};
+    struct fs_grid grid = {
+        .page = page, .alignment = "lllll", .indent = INDENT, .wraps_last_column = true};
     bool is_cut = false;
     FS_GRID_ROW(&grid, "Machines", "GPU", "Driver", "Oldest driver", "Verdict");
     FS_EACH(run, view->runs) {
@@ -290,7 +291,7 @@ static void print_many_files(const struct view *view) {
     struct fs_page *page = view->page;
     const struct fs_overview *overview = view->overview;
     bool is_detailed = page->verbose || view->report->request->survey;
-    fs_page_line(page, "%s", fs_checked_phrase(overview, view->answer->machines.count));
+    fs_page_prose(page, 0, INDENT, fs_checked_phrase(overview, view->answer->machines.count));
     fs_page_break(page);
     if (page->verbose && !page->markdown) {
         FS_EACH(row, overview->files)

@@ -24,7 +24,7 @@ void fs_extraction_text(struct fs_page *page, const void *subject) {
                      extraction->folder, fs_size_text(page->arena, bytes));
 
     size_t rows = page->verbose ? count : FS_MIN(count, USUAL_ROWS);
-    struct fs_grid grid = {page, "lrl", INDENT, {0}};
+    struct fs_grid grid = {page, "lrl", .indent = INDENT};
     FS_GRID_ROW(&grid, "File", "Size", "Source");
     for (size_t i = 0; i < rows; i++) {
         const struct fs_extracted *each = &extraction->files.items[i];

@@ -81,7 +81,7 @@ static void add_total_row(struct fs_grid *grid, const char *label,
 }
 
 static void print_archs(struct fs_page *page, const struct fs_catalog *catalog) {
-    struct fs_grid grid = {page, "lrrrrrr", INDENT, {0}};
+    struct fs_grid grid = {page, "lrrrrrr", .indent = INDENT};
     FS_GRID_ROW(&grid, "Arch", "Images", "Bodies", "Stubs", "Code", "In file", "Unused");
     FS_EACH(arch, catalog->archs)
         add_total_row(&grid, fs_copy(page->arena, FS_IMAGE_TEXT(*arch)), *arch);
@@ -94,7 +94,7 @@ static void print_archs(struct fs_page *page, const struct fs_catalog *catalog) 
 static void print_templates(struct fs_page *page, const struct fs_catalog *catalog) {
     if (catalog->templates.count == catalog->kernels.count)
         return;
-    struct fs_grid grid = {page, "rrrl", INDENT, {0}};
+    struct fs_grid grid = {page, "rrrl", .indent = INDENT};
     FS_GRID_ROW(&grid, "Code", "Share", "Kernels", "Template");
     for (size_t i = 0; i < shown(page, catalog, catalog->templates.count, USUAL_TEMPLATES); i++) {
         const struct fs_template_total *total = catalog->templates.items[i];
