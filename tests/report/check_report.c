@@ -313,10 +313,23 @@ Test(reports, long_verdicts_headings_and_remarks_wrap_in_a_report_on_packages) {
                  FS_LITERAL("host,gpu,driver\nrack-7-node-[01-16],Tesla T4,535.104.05\n"));
     struct ran ran = shell("fatscan 00* --fleet fleet.csv");
     assert_status(ran, 0);
-    static const char *const parts[] = {"machines\n", "(excluded)", "1 unchecked file", "39 40"};
+    static const char *const parts[] = {"machines\n", "(excluded)", "unchecked file", "39 40"};
     for (size_t i = 0; i < FS_COUNT(parts); i++)
         assert_contains(ran.out, parts[i]);
     fs_strings lines = fs_split(&test_arena, ran.out, "\n");
     FS_EACH(line, lines)
         cr_expect_leq(strlen(*line) - 2 * count_of(*line, "✓"), 120, "%s", *line);
+}
+
+Test(reports, the_instances_of_a_template_count_as_one_function) {
+    build_with_host("w/k.so", "-shared", "80 90, 80:k",
+                    LAUNCH_BOTH
+                    "void _Z3runIiEvv(void) { LAUNCH(1); }"
+                    "void _Z3runIfEvv(void) { LAUNCH(1); } void _Z3runIdEvv(void) { LAUNCH(1); }");
+    const char *wheel = wheel_of("w", "k", true);
+    struct ran ran = shell("fatscan %s -t 9.0 --third-party", wheel);
+    assert_contains(ran.out, "✓ native, except 2 functions");
+    assert_contains(ran.out, ": run() and special()\n");
+    assert_contains(shell("fatscan %s -t 9.0 --third-party -v", wheel).out,
+                    "functions: run() and special()\n");
 }

@@ -42,7 +42,8 @@ static const char *except_phrase(const struct fs_overview *overview,
         *FS_PUSH(arena, parts) =
             fs_format(arena, "parts of %zu packages", exceptions->products.count);
     if (!counts_packages && exceptions->functions.count)
-        *FS_PUSH(arena, parts) = fs_counted(arena, exceptions->functions.count, "function");
+        *FS_PUSH(arena, parts) =
+            fs_counted(arena, fs_function_names(arena, exceptions->functions).count, "function");
     if (!counts_packages && exceptions->failing_files.count)
         *FS_PUSH(arena, parts) = fs_format(
             arena, "code in %s", fs_counted(arena, exceptions->failing_files.count, "file"));

@@ -93,18 +93,20 @@ static const char *function_name(struct fs_arena *arena, const char *symbol) {
     return fs_format(arena, "%s()", fs_template_name(arena, fs_demangle(arena, symbol)));
 }
 
-const char *fs_functions_phrase(struct fs_arena *arena, fs_strings symbols, size_t most) {
+fs_strings fs_function_names(struct fs_arena *arena, fs_strings symbols) {
     FS_AUTO_MAP struct fs_map seen = {0};
     fs_strings names = {0};
-    size_t named = 0;
-    for (; named < symbols.count && names.count < most; named++) {
-        const char *name = function_name(arena, symbols.items[named]);
+    FS_EACH(symbol, symbols) {
+        FS_AUTO_ARENA struct fs_arena scratch = {0};
+        const char *name = function_name(&scratch, *symbol);
         if (fs_map_add(&seen, fs_span_of(name)))
-            *FS_PUSH(arena, names) = name;
+            *FS_PUSH(arena, names) = fs_copy(arena, name);
     }
-    if (named < symbols.count)
-        *FS_PUSH(arena, names) = fs_format(arena, "%zu more", symbols.count - named);
-    return fs_enumerate(arena, names, SIZE_MAX);
+    return names;
+}
+
+const char *fs_functions_phrase(struct fs_arena *arena, fs_strings symbols, size_t most) {
+    return fs_enumerate(arena, fs_function_names(arena, symbols), most);
 }
 
 const struct fs_subject *fs_reached_subject(const struct fs_finding *finding) {
@@ -440,11 +442,11 @@ fs_details fs_group_details(const struct fs_overview *overview, const struct fs_
     fs_add_detail(arena, &details, "units",
                   units_phrase(arena, finding, width ? FEW_UNITS : SIZE_MAX));
     add_kernels(arena, finding, width, &details);
-    fs_strings functions = fs_finding_functions(arena, finding);
+    fs_strings functions = fs_function_names(arena, fs_finding_functions(arena, finding));
     const char *route = fs_route_phrase(arena, overview->report, finding);
     if (functions.count > 1 || !route)
         fs_add_detail(arena, &details, "functions",
-                      fs_functions_phrase(arena, functions, width ? FEW_FUNCTIONS : SIZE_MAX));
+                      fs_enumerate(arena, functions, width ? FEW_FUNCTIONS : SIZE_MAX));
     fs_add_code(arena, &details, "path", route);
     add_gate_details(overview, finding, &details);
     add_others(overview, group, &details);

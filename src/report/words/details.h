@@ -44,7 +44,10 @@ const char *fs_step_phrase(struct fs_arena *arena, const struct fs_step *step);
 const char *fs_route_phrase(struct fs_arena *arena, const struct fs_report *report,
                             const struct fs_finding *finding);
 
-/* "gemm(), solve() and 3 more", from symbols. It demangles only those that it names. */
+/* "gemm()" for each symbol. A template's instances and a name's overloads are one function. */
+fs_strings fs_function_names(struct fs_arena *arena, fs_strings symbols);
+
+/* "gemm(), solve() and 3 more", from symbols. */
 const char *fs_functions_phrase(struct fs_arena *arena, fs_strings symbols, size_t most);
 
 #endif

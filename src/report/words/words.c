@@ -1,6 +1,7 @@
 #include "report/words/words.h"
 
 #include "advice/fixes.h"
+#include "report/words/details.h"
 #include "report/words/machines.h"
 #include "report/words/phrases.h"
 
@@ -77,7 +78,8 @@ static const char *with_excuse(const struct fs_wording *wording, const char *mes
         reached += subject->route != NULL;
     if (!reached)
         return SAY("%s; assumed unused there, since %s", message, finding->assumed->reason);
-    size_t functions = fs_finding_functions(wording->arena, finding).count;
+    size_t functions =
+        fs_function_names(wording->arena, fs_finding_functions(wording->arena, finding)).count;
     return SAY("%s; %s %s %s, and %s assumed not to be called there, since %s", message,
                fs_counted(wording->arena, functions, "function"),
                functions == 1 ? "launches" : "launch",
