@@ -1,6 +1,7 @@
 #include "advice/replacement.h"
 
 #include "base/map.h"
+#include "model/version_ranges.h"
 
 int fs_major_to_seek(const struct fs_fix_request *fix) {
     int major = FS_MAJOR(fs_fix_toolkit(fix)->newest);
@@ -25,6 +26,40 @@ const char *fs_package_to_seek(const struct fs_fix_request *fix, const char *nam
                                          (const char *)rest.data);
     }
     return name;
+}
+
+static bool pins(const struct fs_package *pinner, const struct fs_package *package) {
+    FS_EACH(need, pinner->requirements)
+        if (need->range && strncmp(need->range, "==", strlen("==")) == 0 &&
+            !strchr(need->range, '*') && !need->is_for_extra &&
+            fs_same_package_name(need->name, package->name) &&
+            fs_range_fit_of(need->range, package->version) == FS_RANGE_IS_MET)
+            return pinner != package && fs_packages_share_environment(pinner, package);
+    return false;
+}
+
+fs_packages fs_outermost_pinners(const struct fs_fix_request *fix,
+                                 const struct fs_package *package) {
+    enum { MOST_PACKAGES_FOLLOWED = 32 };
+    FS_AUTO_MAP struct fs_map seen = {0};
+    fs_packages worklist = {0};
+    fs_packages outermost = {0};
+    *FS_PUSH(fix->arena, worklist) = package;
+    fs_map_add(&seen, FS_KEY(package));
+    for (size_t i = 0; i < FS_MIN(worklist.count, MOST_PACKAGES_FOLLOWED); i++) {
+        bool is_pinned = false;
+        FS_EACH(other, fix->report->inventory.packages) {
+            if (!pins(*other, worklist.items[i]) ||
+                !fs_package_is_third_party(fix->report->request, *other))
+                continue;
+            is_pinned = true;
+            if (fs_map_add(&seen, FS_KEY(*other)))
+                *FS_PUSH(fix->arena, worklist) = *other;
+        }
+        if (!is_pinned && worklist.items[i] != package)
+            *FS_PUSH(fix->arena, outermost) = worklist.items[i];
+    }
+    return outermost;
 }
 
 bool fs_only_driver_can_change(const struct fs_fix_request *fix) {

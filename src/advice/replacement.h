@@ -13,6 +13,13 @@ int fs_major_to_seek(const struct fs_fix_request *fix);
  */
 const char *fs_package_to_seek(const struct fs_fix_request *fix, const char *name);
 
+/*
+ * The third-party packages that require this very version of the package, directly or through
+ * others, and that nothing pins in turn. It cannot be replaced unless they are too.
+ */
+fs_packages fs_outermost_pinners(const struct fs_fix_request *fix,
+                                 const struct fs_package *package);
+
 /* Whether the other targets need the file's major release, so that only a driver can give way. */
 bool fs_only_driver_can_change(const struct fs_fix_request *fix);
 

@@ -1,4 +1,5 @@
 /* A fix suits its reader and holds for all targets, and following it makes the check pass. */
+#include "support/environments.h"
 #include "support/fatbin_builder.h"
 #include "support/packing.h"
 #include "support/shapes.h"
@@ -144,4 +145,29 @@ Test(advice, one_of_nvidias_packages_is_put_down_to_the_package_that_requires_it
             "top/y.so,, >RECORD");
     assert_contains(shell("fatscan env -t 7.0 --third-party").out,
                     "fatscan find top --target 7.0\n");
+}
+
+static const char *advice_for_env(const char *options) {
+    return shell("fatscan env -t 9.0 %s", options).out;
+}
+
+Test(advice, a_pinned_package_is_replaced_through_the_one_that_pins_it) {
+    write_library("new/attention/k.so", "80", NULL);
+    install_package("env", "attention", "1.0", "");
+    install_package("env", "loose", "1", "attention>=1\nattention==1.*");
+    install_package("env", "extras", "1", "attention==1.0; extra == 'fast'");
+    install_package("env", "stale", "1", "attention==0.9");
+    assert_contains(advice_for_env(""), "fatscan find attention ");
+
+    install_package("env", "engine", "2", "Attention==1.0");
+    assert_contains(advice_for_env(""),
+                    "a build of engine with support for 9.0 (engine pins attention)");
+    install_package("env", "server", "3", "engine==2\nattention==1.0");
+    assert_contains(advice_for_env(""), "fatscan find server ");
+    assert_contains(advice_for_env("--own server"), "fatscan find engine ");
+
+    install_package("env", "addon", "1", "attention==1.0");
+    assert_contains(advice_for_env(""),
+                    "(addon and server pin attention, so they must change too)");
+    assert_contains(advice_for_env(""), "fatscan find attention ");
 }

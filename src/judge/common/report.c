@@ -7,6 +7,20 @@ const char *fs_outcome_name(enum fs_outcome outcome) {
     return names[outcome];
 }
 
+bool fs_package_is_named_as_own(const struct fs_request *request,
+                                const struct fs_package *package) {
+    FS_EACH(name, request->own_packages)
+        if (package && fs_same_package_name(package->name, *name))
+            return true;
+    return false;
+}
+
+bool fs_package_is_third_party(const struct fs_request *request, const struct fs_package *package) {
+    bool was_installed = package && package->provenance != FS_PROVENANCE_GIVEN &&
+                         package->provenance != FS_PROVENANCE_EDITABLE;
+    return !fs_package_is_named_as_own(request, package) && (request->third_party || was_installed);
+}
+
 const struct fs_driver *fs_oldest_driver(const struct fs_target_report *target, size_t index) {
     return index < target->drivers.count ? &target->drivers.items[index] : NULL;
 }

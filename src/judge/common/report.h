@@ -35,6 +35,10 @@ struct fs_request {
     fs_strings remarks;                        /* copied to the start of the report's remarks */
 };
 
+/* For these two, `package` is NULL for the files that none owns. */
+bool fs_package_is_named_as_own(const struct fs_request *request, const struct fs_package *package);
+bool fs_package_is_third_party(const struct fs_request *request, const struct fs_package *package);
+
 /* Whether a file's verdict is part of the target's. */
 enum fs_usage {
     FS_USAGE_COUNTS,

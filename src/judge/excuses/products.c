@@ -4,25 +4,6 @@
 #include "base/path.h"
 #include "model/python_names.h"
 
-static bool is_named(const struct fs_package *package, const char *name) {
-    FS_AUTO_ARENA struct fs_arena scratch = {0};
-    return strcmp(fs_normalised_name(&scratch, package->name),
-                  fs_normalised_name(&scratch, name)) == 0;
-}
-
-static bool is_named_as_own(const struct fs_request *request, const struct fs_package *package) {
-    FS_EACH(name, request->own_packages)
-        if (package && is_named(package, *name))
-            return true;
-    return false;
-}
-
-static bool is_third_party(const struct fs_request *request, const struct fs_package *package) {
-    bool was_installed = package && package->provenance != FS_PROVENANCE_GIVEN &&
-                         package->provenance != FS_PROVENANCE_EDITABLE;
-    return !is_named_as_own(request, package) && (request->third_party || was_installed);
-}
-
 /* Describes the file's product, and writes a key that all the files of that product share. */
 static struct fs_product identify(const struct fs_judge *judge, const struct fs_file *file,
                                   struct fs_buffer *key) {
@@ -30,9 +11,10 @@ static struct fs_product identify(const struct fs_judge *judge, const struct fs_
     const struct fs_place *place = file->place;
     const struct fs_library *library = file->library;
     struct fs_product product = {.package = place->package,
-                                 .is_third_party = is_third_party(request, place->package)};
-    bool is_own_framework =
-        library && library->use == FS_USE_GUARDED && is_named_as_own(request, place->package);
+                                 .is_third_party =
+                                     fs_package_is_third_party(request, place->package)};
+    bool is_own_framework = library && library->use == FS_USE_GUARDED &&
+                            fs_package_is_named_as_own(request, place->package);
     bool is_part_of_package = product.is_third_party && place->package;
     if (library && !is_part_of_package && !is_own_framework) {
         fs_buffer_printf(key, "%s in %.*s", library->name,
@@ -77,7 +59,7 @@ fs_strings fs_unknown_own_packages(struct fs_arena *arena, const struct fs_repor
     FS_EACH(name, report->request->own_packages) {
         bool is_known = false;
         FS_EACH(package, report->inventory.packages)
-            is_known = is_known || is_named(*package, *name);
+            is_known = is_known || fs_same_package_name((*package)->name, *name);
         if (!is_known)
             *FS_PUSH(arena, unknown) = *name;
     }

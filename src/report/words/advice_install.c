@@ -6,6 +6,7 @@
 struct culprits {
     const struct fs_package *first; /* NULL for a file outside any package */
     bool are_several;
+    const char *because_of_pins; /* a clause to end the advice with; may be empty */
 };
 
 static const struct fs_package *package_to_replace(const struct fs_overview *overview,
@@ -14,15 +15,40 @@ static const struct fs_package *package_to_replace(const struct fs_overview *ove
     return row ? row->package->package : NULL;
 }
 
+/*
+ * A package that one other pins is replaced through that one. Several, such as PyTorch's add-ons,
+ * follow the package instead.
+ */
+static void follow_pins(const struct fs_wording *wording, struct culprits *culprits) {
+    enum { FEW_PINNERS = 3 };
+    struct fs_fix_request fix = fs_fix_request_of(wording);
+    const struct fs_package *pinned = culprits->first;
+    fs_packages pinners = fs_outermost_pinners(&fix, pinned);
+    fs_strings names = {0};
+    FS_EACH(pinner, pinners)
+        *FS_PUSH(wording->arena, names) = (*pinner)->name;
+    if (pinners.count == 1) {
+        culprits->first = pinners.items[0];
+        culprits->because_of_pins = SAY(" (%s pins %s)", names.items[0], pinned->name);
+    } else if (pinners.count) {
+        culprits->because_of_pins =
+            SAY(" (%s pin %s, so they must change too)",
+                fs_enumerate(wording->arena, names, FEW_PINNERS), pinned->name);
+    }
+}
+
 static struct culprits culprits_of(const struct fs_wording *wording,
                                    const struct fs_cause_group *group) {
     const struct fs_file *first = wording->finding->file;
-    struct culprits culprits = {.first = package_to_replace(wording->overview, first)};
+    struct culprits culprits = {package_to_replace(wording->overview, first),
+                                .because_of_pins = ""};
     FS_EACH(finding, group->findings)
         culprits.are_several |=
             culprits.first
                 ? package_to_replace(wording->overview, (*finding)->file) != culprits.first
                 : (*finding)->file != first;
+    if (culprits.first)
+        follow_pins(wording, &culprits);
     return culprits;
 }
 
@@ -103,6 +129,7 @@ fs_details fs_advice_to_install(const struct fs_wording *wording,
         step = SAY("%s builds%s", verb, wanted);
     else if (culprits.first && fs_package_to_seek(&fix, name) != name)
         step = SAY("replace %s with its project's package%s", name, wanted);
+    step = SAY("%s%s", step, culprits.because_of_pins);
     fs_add_detail(wording->arena, &details, "fix", with_driver_advice(wording, group, step));
     add_commands(wording, culprits, &details);
     return details;
