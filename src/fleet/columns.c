@@ -115,6 +115,35 @@ static void sort_gpu_cell(struct fs_name_cache *cache, struct sorted_cells *cell
         *vague = cell;
 }
 
+/* What stands under "gpu" where another column has the model: 0, GPU0, cuda:0, a UUID, or 8x. */
+static bool is_index_or_count(const char *cell) {
+    return fs_cell_is_figure(cell) ||
+           fs_cell_matches("@(@(gpu|cuda)?([ :#])+([0-9])|GPU-*|+([0-9])x|yes|true)", cell);
+}
+
+/*
+ * Whether the column "name" holds the machine, because another one is for the GPU. Its text cannot
+ * tell, since a machine may be called a-10, which reads as a model.
+ */
+static bool is_name_of_host(struct fs_name_cache *cache, const struct fs_sheet_header *header,
+                            const struct fs_sheet_row *row, size_t name) {
+    if (!fs_cell_matches("name", header->cells.items[name]) ||
+        !fs_cell_may_be_host(cell_at(row, name)))
+        return false;
+    bool has_gpu_column = false;
+    for (size_t i = 0; i < header->cells.count; i++) {
+        enum fs_column column = header->columns[i];
+        const char *cell = cell_at(row, i);
+        if (column == FS_COLUMN_HOST)
+            return false;
+        if (i != name && (column == FS_COLUMN_MODEL || column == FS_COLUMN_VAGUE))
+            has_gpu_column |= fs_cell_names_gpu(cache, cell) ||
+                              (fs_cell_matches("*@(gpu|card|accel)*", header->cells.items[i]) &&
+                               !is_index_or_count(cell));
+    }
+    return has_gpu_column;
+}
+
 static bool from_header(struct fs_name_cache *cache, const struct fs_sheet_header *header,
                         const struct fs_sheet_row *row, struct fs_fleet_entry *entry,
                         struct fs_error *error) {
@@ -123,6 +152,8 @@ static bool from_header(struct fs_name_cache *cache, const struct fs_sheet_heade
     for (size_t i = 0; i < header->cells.count; i++) {
         const char *cell = cell_at(row, i);
         enum fs_column column = header->columns[i];
+        if (column == FS_COLUMN_VAGUE && is_name_of_host(cache, header, row, i))
+            column = FS_COLUMN_HOST;
         if (column == FS_COLUMN_MODEL || column == FS_COLUMN_VAGUE) {
             sort_gpu_cell(cache, &cells, column, header->cells.items[i], cell);
         } else if (column == FS_COLUMN_DRIVER) {

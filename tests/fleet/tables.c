@@ -255,3 +255,12 @@ Test(fleet, a_spreadsheet_keeps_its_branch_and_its_processor) {
     assert_contains(shell("fatscan $CASES/sass-90 --no-deps --fleet f.csv").out, "host-mismatch");
     expect_fleet_refused("\n=====NVSMI LOG=====\n", "--query-gpu");
 }
+
+Test(fleet, a_machine_may_be_named_like_a_gpu) {
+    expect_fleet("name,gpu,driver\na-9,T4,535\na-10,T4,535\nh100,Tesla T4,535\nt4,T4,535\n",
+                 "7.5@535 a-9 a-10 h100 t4");
+    expect_fleet("Model;Name\nH100;orin\n", "9.0 orin");
+    expect_fleet_refused("name,gpu\na-10,T5\n", "'T5'");
+    expect_fleet_refused("name,gpu,driver\na-10,,535\n", "no GPU name");
+    expect_fleet("gpu,name\n0,A10\nGPU1,T4\n", "8.6; 7.5 GPU1");
+}
