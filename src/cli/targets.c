@@ -9,6 +9,18 @@
 /* kubectl writes about 15 kB of JSON for a node. */
 #define MOST_FLEET_BYTES (96 * FS_MIB)
 
+/* Prints each fault where there are several, and leaves the last word in run->error. */
+static bool refuse_fleet(struct fs_run *run, const char *path, fs_fleet_faults faults) {
+    enum { PLACES_SHOWN = 5 };
+    if (!faults.count || (faults.count == 1 && faults.items->places.count == 1))
+        return FS_FAIL_AT(&run->error, "%s", path);
+    FS_EACH(fault, faults)
+        fs_complain("%s: %s: %s", path, fs_enumerate(run->arena, fault->places, PLACES_SHOWN),
+                    fault->cause);
+    return FS_FAIL(&run->error, FS_CAUSE_USAGE, "%s: nothing was checked, because of these rows",
+                   path);
+}
+
 static bool read_fleet(struct fs_run *run, const char *path, struct fs_fleet *fleet) {
     FS_AUTO_BUFFER struct fs_buffer text = {0};
     fs_strings notes = {0};
@@ -18,7 +30,7 @@ static bool read_fleet(struct fs_run *run, const char *path, struct fs_fleet *fl
     bool is_private = fs_config_reached_out_for(run, path);
     if (!fs_fleet_read(fleet, fs_buffer_span(&text), &notes, &run->error)) {
         if (!is_private)
-            return FS_FAIL_AT(&run->error, "%s", path);
+            return refuse_fleet(run, path, fleet->faults);
         fs_withhold_text(run, path, "--fleet");
         return false;
     }

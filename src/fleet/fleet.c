@@ -12,6 +12,8 @@
 /* A short list such as n[0-99999] names many machines, so repeats count toward this limit too. */
 #define MOST_HOSTS UINT64_C(1000000)
 
+enum { MOST_FAULTS = 10, MOST_REFUSED_ROWS = 1000 };
+
 static void reader_deinit(struct fs_fleet_reader *reader) {
     fs_name_cache_deinit(&reader->cache);
     fs_map_deinit(&reader->resolved);
@@ -138,8 +140,8 @@ static bool merge(struct fs_fleet_reader *reader, const struct fs_target *target
 static void note_driver(struct fs_fleet_reader *reader, const struct fs_fleet_entry *entry) {
     bool lacks_one = fs_cell_is_missing(entry->driver) && !strchr(entry->name ?: "", '@');
     reader->fleet->driver_used |= lacks_one;
-    if (entry->expects_driver && lacks_one && !reader->place_without_driver)
-        reader->place_without_driver = reader->place;
+    if (entry->expects_driver && lacks_one)
+        *FS_PUSH(&reader->scratch, reader->places_without_driver) = reader->place;
     reader->has_drivers |= entry->expects_driver && !fs_cell_is_missing(entry->driver);
 }
 
@@ -167,6 +169,22 @@ bool fs_fleet_add(struct fs_fleet_reader *reader, const struct fs_fleet_entry *e
     return true;
 }
 
+bool fs_fleet_refuse_row(struct fs_fleet_reader *reader) {
+    struct fs_fleet *fleet = reader->fleet;
+    if (reader->error->cause != FS_CAUSE_USAGE)
+        return false;
+    struct fs_fleet_fault *fault = NULL;
+    FS_EACH(known, fleet->faults)
+        fault = strcmp(known->cause, reader->error->message) == 0 ? known : fault;
+    if (!fault) {
+        fault = FS_PUSH(fleet->arena, fleet->faults);
+        fault->cause = fs_copy(fleet->arena, reader->error->message);
+    }
+    if (!fault->places.count || strcmp(*FS_NEWEST(fault->places), reader->place) != 0)
+        *FS_PUSH(fleet->arena, fault->places) = fs_copy(fleet->arena, reader->place);
+    return ++reader->refused_rows < MOST_REFUSED_ROWS && fleet->faults.count < MOST_FAULTS;
+}
+
 void fs_fleet_note(struct fs_fleet_reader *reader, const char *text) {
     *FS_PUSH(reader->fleet->arena, *reader->notes) = fs_copy(reader->fleet->arena, text);
 }
@@ -185,10 +203,22 @@ static bool read_text(struct fs_fleet_reader *reader, struct fs_span text) {
     if (!(is_kubernetes ? fs_kubernetes_fleet_read(reader, text)
                         : fs_slurm_fleet_read(reader, text)))
         return false;
-    if (reader->place_without_driver && !reader->has_drivers && !reader->fleet->driver)
+    if (reader->places_without_driver.count && !reader->has_drivers && !reader->fleet->driver)
         fs_fleet_note(reader,
                       "it names no driver, so the newest is assumed; --driver gives the real one");
     return true;
+}
+
+/* Where other rows have a driver, one without must not get the newest in silence. */
+static void refuse_rows_without_driver(struct fs_fleet_reader *reader) {
+    if (!reader->has_drivers || reader->fleet->driver)
+        return;
+    FS_EACH(place, reader->places_without_driver) {
+        reader->place = *place;
+        refuse_missing_driver(reader);
+        if (!fs_fleet_refuse_row(reader))
+            return;
+    }
 }
 
 bool fs_fleet_read(struct fs_fleet *fleet, struct fs_span bytes, fs_strings *notes,
@@ -199,10 +229,13 @@ bool fs_fleet_read(struct fs_fleet *fleet, struct fs_span bytes, fs_strings *not
     FS_AUTO_BUFFER struct fs_buffer text = {0};
     if (!fs_sheet_decode(&reader.scratch, bytes, &text, error))
         return false;
-    if (!read_text(&reader, fs_buffer_span(&text)))
+    bool is_read = read_text(&reader, fs_buffer_span(&text));
+    if (is_read)
+        refuse_rows_without_driver(&reader);
+    if (fleet->faults.count)
+        return FS_FAIL(error, FS_CAUSE_USAGE, "%s: %s", fleet->faults.items->places.items[0],
+                       fleet->faults.items->cause);
+    if (!is_read)
         return reader.place && FS_FAIL_AT(error, "%s", reader.place);
-    if (reader.place_without_driver && reader.has_drivers && !fleet->driver)
-        return refuse_missing_driver(&reader) ||
-               FS_FAIL_AT(error, "%s", reader.place_without_driver);
     return reader.resolved.root || FS_FAIL(error, FS_CAUSE_USAGE, "it lists no GPU");
 }

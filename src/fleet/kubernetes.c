@@ -26,7 +26,7 @@ static bool add_node(struct cluster *cluster, const struct fs_cluster_node *node
         *FS_PUSH(arena, cluster->without_gpu) = fs_format(arena, "'%.253s'", node->name);
     if (outcome == FS_NODE_OF_OTHER_MAKER)
         *FS_PUSH(arena, cluster->of_other_maker) = fs_format(arena, "'%.253s'", node->name);
-    return outcome != FS_NODE_REFUSED;
+    return outcome != FS_NODE_REFUSED || fs_fleet_refuse_row(cluster->reader);
 }
 
 static void note_nodes(const struct cluster *cluster, const char *cause, fs_strings nodes) {
@@ -191,7 +191,8 @@ static bool read_table_row(struct cluster *cluster, column_list columns, struct 
     fs_strings cells = cells_of(&scratch, columns, line);
     if (!cells.count)
         return FS_FAIL(cluster->reader->error, FS_CAUSE_USAGE,
-                       "the row does not fit under the header; save the output of: " QUERY);
+                       "the row does not fit under the header; save the output of: " QUERY) ||
+               fs_fleet_refuse_row(cluster->reader);
     struct fs_cluster_node node = {.name = cells.items[0]};
     for (size_t i = 1; i < cells.count; i++)
         learn_cell(&scratch, &node, columns.items[i].fact, cells.items[i]);

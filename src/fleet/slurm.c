@@ -120,7 +120,7 @@ static bool finish_node(struct listing *listing) {
     listing->reader->place = node.place;
     struct fs_fleet_entry entry = {.host = node.name,
                                    .machine = fs_machine_named(node.processor ?: "")};
-    if (!add_resources(listing, entry, resources ?: ""))
+    if (!add_resources(listing, entry, resources ?: "") && !fs_fleet_refuse_row(listing->reader))
         return false;
     listing->reader->place = current_place;
     return true;
@@ -268,7 +268,9 @@ static bool read_line(struct listing *listing, const char *line) {
     if (!finish_node(listing) ||
         !fs_within_limit(words.count, FS_LIMIT_FLEET_COLUMNS, "columns", listing->reader->error))
         return false;
-    return is_header(words) ? read_header(listing, words, line) : read_row(listing, words, line);
+    if (is_header(words))
+        return read_header(listing, words, line);
+    return read_row(listing, words, line) || fs_fleet_refuse_row(listing->reader);
 }
 
 /* sinfo pads the last column too if it has a width, which a table typed by hand does not. */

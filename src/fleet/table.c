@@ -59,6 +59,7 @@ struct mark {
     const char *host;              /* from a prefix */
     const char *section;           /* the hosts in a heading of clush -b */
     bool is_noise;                 /* a ruler, a remark of ssh or the like */
+    bool is_failure;               /* an error message in place of a machine's GPUs */
     struct fs_sheet_header header; /* `known` is 0 unless the row is one */
 };
 
@@ -189,15 +190,28 @@ static bool is_chatter(const char *text) {
     return false;
 }
 
-static bool refuse_silence(const struct table *table, const char *text) {
-    return FS_FAIL(table->reader->error, FS_CAUSE_USAGE,
-                   "a machine gave no list of GPUs ('%.120s'); query it again, or delete the line",
-                   text);
+/* Gives whether to go on, as fs_fleet_refuse_row does. */
+static bool refuse_silence(const struct table *table, size_t line, const char *text) {
+    fs_fleet_at_line(table->reader, line);
+    fs_error_set(table->reader->error, FS_CAUSE_USAGE,
+                 "a machine gave no list of GPUs ('%.120s'); query it again, or delete the line",
+                 text);
+    return fs_fleet_refuse_row(table->reader);
 }
 
-static bool rule_out_failure(const struct table *table, const struct fs_sheet_row *row,
-                             const char *text) {
-    if (*text == '#' && !is_numbered(text))
+static bool is_comment(const char *text) {
+    return *text == '#' && !is_numbered(text);
+}
+
+static bool tells_of_failure(const struct fs_sheet_row *row, const char *text) {
+    for (size_t i = 0; row->filled <= 2 && i < FS_COUNT(failures); i++)
+        if (strstr(text, failures[i]))
+            return !is_comment(text);
+    return false;
+}
+
+static bool rule_out_other_forms(const struct table *table, const char *text) {
+    if (is_comment(text))
         return true;
     if (*text == '|' && strstr(text, "NVIDIA-SMI"))
         return FS_FAIL(table->reader->error, FS_CAUSE_USAGE,
@@ -208,9 +222,6 @@ static bool rule_out_failure(const struct table *table, const struct fs_sheet_ro
             table->reader->error, FS_CAUSE_USAGE,
             "fatscan does not read XML, or the log of nvidia-smi -q; save the output of: %s",
             QUERY);
-    for (size_t i = 0; row->filled <= 2 && i < FS_COUNT(failures); i++)
-        if (strstr(text, failures[i]))
-            return refuse_silence(table, text);
     return true;
 }
 
@@ -285,8 +296,7 @@ static bool settle_empty_section(struct table *table, const struct fs_sheet_row 
         pass_over(table, heading, &table->captions);
         return true;
     }
-    fs_fleet_at_line(table->reader, heading->line);
-    return refuse_silence(table, text_of(table, heading));
+    return refuse_silence(table, heading->line, text_of(table, heading));
 }
 
 /* Once a header has named several columns, "n2,GPU" is a row with a vague cell, and no header. */
@@ -303,6 +313,12 @@ static bool read_rows(struct table *table, fs_sheet_rows rows, const struct mark
         struct fs_sheet_row *row = &rows.items[i];
         if (marks[i].is_noise)
             continue;
+        if (marks[i].is_failure) {
+            empty_section = NULL;
+            if (!refuse_silence(table, row->line, text_of(table, row)))
+                return false;
+            continue;
+        }
         const char *section =
             marks[i].section
                 ?: section_host(&reader->scratch, row, headers > 1 && marks[i + 1].header.known);
@@ -318,7 +334,8 @@ static bool read_rows(struct table *table, fs_sheet_rows rows, const struct mark
         } else if (section) {
             table->section_host = section;
             empty_section = row;
-        } else if (read_row(table, row, marks[i].host, may_be_title)) {
+        } else if (read_row(table, row, marks[i].host, may_be_title) ||
+                   fs_fleet_refuse_row(reader)) {
             empty_section = NULL;
         } else {
             return false;
@@ -336,10 +353,9 @@ static bool each_header_has_rows(struct table *table, fs_sheet_rows rows,
         if (marks[i].host && !marks[i].header.known)
             fs_map_add(&answered, fs_span_of(marks[i].host));
     for (size_t i = 0; answered.root && i < rows.count; i++)
-        if (marks[i].host && fs_map_add(&answered, fs_span_of(marks[i].host))) {
-            fs_fleet_at_line(table->reader, rows.items[i].line);
-            return refuse_silence(table, marks[i].host);
-        }
+        if (marks[i].host && fs_map_add(&answered, fs_span_of(marks[i].host)) &&
+            !refuse_silence(table, rows.items[i].line, marks[i].host))
+            return false;
     return true;
 }
 
@@ -366,8 +382,11 @@ static bool mark_row(struct table *table, fs_sheet_rows rows, size_t index, stru
     mark->section = follows_heading ? NULL : ruled_hosts(arena, rows, index);
     if (mark->is_noise || mark->section)
         return true;
-    if (!rule_out_failure(table, row, text))
+    if (!rule_out_other_forms(table, text))
         return false;
+    mark->is_failure = tells_of_failure(row, text);
+    if (mark->is_failure)
+        return true;
     mark->host = take_host_prefix(arena, row);
     struct fs_sheet_header header;
     struct fs_sheet_row cut = fs_sheet_row_cut_at_gaps(arena, row);

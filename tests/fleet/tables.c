@@ -258,9 +258,42 @@ Test(fleet, a_spreadsheet_keeps_its_branch_and_its_processor) {
 
 Test(fleet, a_machine_may_be_named_like_a_gpu) {
     expect_fleet("name,gpu,driver\na-9,T4,535\na-10,T4,535\nh100,Tesla T4,535\nt4,T4,535\n",
-                 "7.5@535 a-9 a-10 h100 t4");
+                 "7.5@535 a-9 a-10 t4; 7.5@535 h100");
     expect_fleet("Model;Name\nH100;orin\n", "9.0 orin");
     expect_fleet_refused("name,gpu\na-10,T5\n", "'T5'");
     expect_fleet_refused("name,gpu,driver\na-10,,535\n", "no GPU name");
     expect_fleet("gpu,name\n0,A10\nGPU1,T4\n", "8.6; 7.5 GPU1");
+}
+
+static const char *complaints_about(const char *text) {
+    scratch_file("f", fs_span_of(text));
+    struct ran ran = shell("fatscan plan --fleet f");
+    assert_status(ran, 2);
+    return ran.err;
+}
+
+Test(fleet, one_run_names_every_bad_row) {
+    static const struct {
+        const char *text, *places[3];
+    } files[] = {
+        {"host,gpu,driver\na,T5,535\nb,T4,535\nc,T4,\nd,T5,535\ne,H100,banana\n",
+         {"f: line 2 and line 5: ", "f: line 4: the driver is missing", "f: line 6: "}},
+        {"a: Tesla T4, 535.104.05\nb: No devices were found\nc: Tesla T4\nd: ssh: no route\n",
+         {"f: line 2: a machine gave no", "f: line 3: the driver", "f: line 4: a machine gave no"}},
+        {"a gpu:4\nb gpu:t4:1\nc gpu:tesla:2\nNodeName=d Gres=gpu:1\nNodeName=e Gres=gpu:t4:1\n",
+         {"f: line 1: 'gpu:4'", "f: line 3: 'tesla'", "f: line 4: 'gpu:1'"}},
+        {"NAME   GPU.PRODUCT   GPUS\na      NVIDIA-Z1     1\nb      <none>        2\nc d\n",
+         {"f: line 2: ", "f: line 3: the node has GPUs", "f: line 4: the row does not fit"}},
+    };
+    for (size_t i = 0; i < FS_COUNT(files); i++) {
+        const char *complaints = complaints_about(files[i].text);
+        for (size_t k = 0; k < FS_COUNT(files[i].places); k++)
+            assert_contains(complaints, files[i].places[k]);
+    }
+}
+
+Test(fleet, a_file_of_nothing_but_faults_gets_a_few_complaints) {
+    const char *complaints = complaints_about(shell("seq -f 'Z%%g' 5000").out);
+    assert_contains(complaints, "f: line 10: ");
+    assert_lacks(complaints, "line 11");
 }
