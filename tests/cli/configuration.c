@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "support/findings.h"
 
-#define SAMPLE "'" SOURCE_DIR "/tests/samples/fatscan-0.1.yaml'"
+#define SAMPLES "'" SOURCE_DIR "/tests/samples'"
 
 static void configure(const char *yaml) {
     scratch_file(".fatscan.yaml", fs_span_of(yaml));
@@ -122,11 +122,27 @@ Test(config, is_read_as_people_type_it) {
 }
 
 Test(config, the_file_of_release_0_1_still_opens) {
-    struct ran ran = shell(CHECK_JSON "$CASES/units-one-lacks-90 --config " SAMPLE);
+    struct ran ran =
+        shell(CHECK_JSON "$CASES/units-one-lacks-90 --config " SAMPLES "/fatscan-0.1.yaml");
     assert_status(ran, 0);
     assert_at(ran, "targets.0.driver", "535");
     assert_at(ran, "targets.3.driver", "570");
     assert_at(ran, "targets.3.verdict", "native");
+    assert_at(ran, "unused_ignores", "[]");
+}
+
+Test(config, the_file_of_release_0_2_still_opens) {
+    struct ran ran =
+        shell(CHECK_JSON "$CASES/units-one-lacks-90 --config " SAMPLES "/fatscan-0.2.yaml");
+    assert_status(ran, 0);
+    assert_at(ran, "targets.0.driver", "570");
+    assert_at(ran, "targets.0.verdict", "native");
+    assert_at(ran, "targets.1.ignored", "true");
+    assert_at(ran, "targets.2.machines", "[\"node1\",\"node2\"]");
+    assert_at(ran, "options.fail_on", "[\"error\",\"warning\",\"jit\"]");
+    assert_at(ran, "options.excludes", "[\"*.debug\"]");
+    assert_at(ran, "options.toolkit", "12.8");
+    assert_at(ran, "options.strict", "true");
     assert_at(ran, "unused_ignores", "[]");
 }
 

@@ -265,6 +265,26 @@ Test(assumptions, a_damaged_file_is_no_alternative) {
     EXPECT_EXIT(1, "d -t 9.0");
 }
 
+Test(assumptions, a_build_that_is_damaged_in_part_does_not_stand_in_for_one_that_fails) {
+    write_program("d");
+    write_units_library("d/libx_cuda118.so", "80");
+    struct fs_span units = fatbins_of("90, 90");
+    WRITE_HOST("d/libx_cuda124.so", .data = fs_span_first(units, units.size - 16),
+               .data_section = ".nv_fatbin");
+    struct ran ran = shell(CHECK_JSON "d -t 9.0");
+    assert_finding(ran, "damaged", "libx_cuda124.so");
+    assert_status(ran, 1);
+}
+
+Test(assumptions, a_library_outside_the_inputs_does_not_stand_in_for_one_that_fails) {
+    write_program("cu118");
+    WRITE_HOST("cu118/libk.so", BAD);
+    WRITE_HOST("cu124/libk.so", GOOD);
+    WRITE_HOST("cu118/libuser.so", GOOD, .needed = "libk.so",
+               .runpath = fs_format(&test_arena, "%s/cu124", scratch_folder()));
+    EXPECT_EXIT(1, "$PWD/cu118 -t 9.0 --third-party");
+}
+
 Test(assumptions, an_alternative_is_as_good_as_what_it_needs) {
     static const char *const builds[] = {"d/libx_cuda124.so", "d/libx_cuda128.so"};
     write_units_library("outside/libbad.so", "80");
