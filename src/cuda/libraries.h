@@ -23,6 +23,9 @@ struct fs_library {
     enum fs_library_use use;
     /* Globs for libraries that it links, and calls only where they run. */
     const char *const *does_without;
+    /* Two ways in which its PTX reaches GPUs that it is not meant for. See `stray-ptx`. */
+    bool leaves_out_generations;  /* a unit skips those that have kernels of their own elsewhere */
+    bool has_unit_per_generation; /* each has the same kernels, and PTX beside its SASS */
 };
 typedef FS_TABLE(struct fs_library) fs_library_table;
 extern const fs_library_table fs_libraries;

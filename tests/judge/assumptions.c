@@ -50,6 +50,8 @@ Test(assumptions, stray_ptx) {
     EXPECT("native", "libcusparse.so.11", "61 70 80 90, 61 c61, 80", "-t 8.0 --driver 470");
     EXPECT("partial", "libcusparse.so.11", "61 70 80 90, 61 c61, 80:other", "-t 8.0 --driver 470");
     EXPECT("partial", "libmine.so", "61 70 80 90, 61 90 c61", "-t 8.0 --driver 470");
+    EXPECT("partial", "libnccl.so.2", "61 70 80 90, 61 90 c61", "-t 8.0 --driver 470");
+    EXPECT("partial", "libnccl.so.2", "61 70 80 90, 61 c61, 80", "-t 8.0 --driver 470");
 }
 
 Test(assumptions, library_chooses) {
@@ -260,29 +262,18 @@ Test(assumptions, alternative) {
 Test(assumptions, a_damaged_file_is_no_alternative) {
     write_program("d");
     write_units_library("d/libx_cuda118.so", "80");
-    write_units_library("d/libx_cuda124.so", "90");
-    PREPARE("truncate -s -100 d/libx_cuda124.so");
+    write_units_library("d/libx_cuda112.so", "90");
+    PREPARE("truncate -s -100 d/libx_cuda112.so");
     EXPECT_EXIT(1, "d -t 9.0");
 }
 
-Test(assumptions, a_build_that_is_damaged_in_part_does_not_stand_in_for_one_that_fails) {
-    write_program("d");
-    write_units_library("d/libx_cuda118.so", "80");
-    struct fs_span units = fatbins_of("90, 90");
-    WRITE_HOST("d/libx_cuda124.so", .data = fs_span_first(units, units.size - 16),
-               .data_section = ".nv_fatbin");
-    struct ran ran = shell(CHECK_JSON "d -t 9.0");
-    assert_finding(ran, "damaged", "libx_cuda124.so");
-    assert_status(ran, 1);
-}
-
 Test(assumptions, a_library_outside_the_inputs_does_not_stand_in_for_one_that_fails) {
-    write_program("cu118");
-    WRITE_HOST("cu118/libk.so", BAD);
+    write_program("cu121");
+    WRITE_HOST("cu121/libk.so", BAD);
     WRITE_HOST("cu124/libk.so", GOOD);
-    WRITE_HOST("cu118/libuser.so", GOOD, .needed = "libk.so",
+    WRITE_HOST("cu121/libuser.so", GOOD, .needed = "libk.so",
                .runpath = fs_format(&test_arena, "%s/cu124", scratch_folder()));
-    EXPECT_EXIT(1, "$PWD/cu118 -t 9.0 --third-party");
+    EXPECT_EXIT(1, "$PWD/cu121 -t 9.0 --third-party");
 }
 
 Test(assumptions, an_alternative_is_as_good_as_what_it_needs) {

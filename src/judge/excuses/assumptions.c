@@ -108,19 +108,18 @@ static bool has_sass_around(const struct fs_unit *unit, int sm) {
     return below && above;
 }
 
-/*
- * cuBLASLt probes the GPU with an empty kernel, and cuSPARSE has units that leave out the
- * generations which have kernels of their own. cuSOLVER has a unit for each generation.
- */
+/* Empty kernels only probe the GPU. data/libraries.tsv says which other shapes a library has. */
 static bool is_stray_ptx_of_a_library(const struct fs_excuse_query *query) {
     const struct fs_load *load = query->load;
     const struct fs_content *content = fs_image_content(load->image);
-    return content && load->image->entry.kind == FS_IMAGE_PTX &&
-           library_can_choose_other_code(query) &&
-           unit_profile(query)->library->use == FS_USE_DISPATCHER &&
-           (has_only_empty_kernels(content) || has_sass_around(load->unit, target_sm(query)) ||
-            (is_for_one_major(load->unit) &&
-             fs_map_get(&query->view->special_names, first_name_in(load))));
+    const struct fs_library *library = unit_profile(query)->library;
+    if (!content || load->image->entry.kind != FS_IMAGE_PTX ||
+        !library_can_choose_other_code(query) || library->use != FS_USE_DISPATCHER)
+        return false;
+    return has_only_empty_kernels(content) ||
+           (library->leaves_out_generations && has_sass_around(load->unit, target_sm(query))) ||
+           (library->has_unit_per_generation && is_for_one_major(load->unit) &&
+            fs_map_get(&query->view->special_names, first_name_in(load)));
 }
 
 /* Not so for a unit without images, which was pruned, or an image that the driver refuses. */
