@@ -177,8 +177,18 @@ Test(driver_functions, a_runtime_call_that_nothing_reaches_needs_nothing) {
     assert_at(ran, "targets.1.min_driver", "580");
 }
 
-Test(driver_functions, a_runtime_call_that_may_be_avoided_is_a_warning) {
+Test(driver_functions, a_runtime_call_that_an_own_librarys_export_reaches_is_an_error) {
     struct ran ran = check_caller("int f(void) { return cudaGraphGetId(); }", "-shared -fPIC");
+    assert_finding(ran, "runtime-too-new", "error [0] [36] caller calls cudaGraphGetId");
+    ran = check_caller("int f(void) { int v; cudaDriverGetVersion(&v); "
+                       "return v >= 13010 ? cudaGraphGetId() : 0; }",
+                       "-shared -fPIC");
+    assert_status(ran, 0);
+}
+
+Test(driver_functions, a_runtime_call_that_may_be_avoided_is_a_warning) {
+    check_caller("int f(void) { return cudaGraphGetId(); }", "-shared -fPIC");
+    struct ran ran = shell(CHECK_JSON "caller libk.so --lib-path . -t H100@580 --third-party");
     assert_finding(ran, "runtime-too-new", "warning [0] [36] caller may call cudaGraphGetId");
     assert_status(ran, 0);
     ran = shell("cp caller libtorch_cuda.so; " CHECK_JSON "libtorch_cuda.so --target H100@580");

@@ -163,6 +163,12 @@ void fs_ask_about_runtime_calls(struct fs_arena *arena, const struct fs_request 
     }
 }
 
+/* As with a gap, the user's own library answers for all that its exports reach. */
+static bool is_sure_call(const struct fs_case *on, const struct fs_route *route) {
+    bool is_own = !on->judge->profiles[on->file->index].is_third_party && !on->file->is_dependency;
+    return route && route->reach == FS_REACH_REACHED && (route->from_main || is_own);
+}
+
 static void judge_runtime_calls(const struct fs_case *on, functions calls) {
     struct fs_statement doubtful =
         statement(FS_RULE_RUNTIME_TOO_NEW, FS_SYMBOLS_NEED_NEWER_DRIVER, false);
@@ -177,8 +183,7 @@ static void judge_runtime_calls(const struct fs_case *on, functions calls) {
             fs_deciding_route(on->file, fs_route_find(on->file, question));
         enum fs_reach reach = route ? route->reach : FS_REACH_UNDECIDED;
         if (reach == FS_REACH_REACHED || (reach == FS_REACH_UNDECIDED && is_imported))
-            weigh_call(on, call->name, call->since,
-                       reach == FS_REACH_REACHED && route->from_main ? &sure : &doubtful);
+            weigh_call(on, call->name, call->since, is_sure_call(on, route) ? &sure : &doubtful);
     }
     /* On an older major version the runtime does not even start, which another rule says. */
     if (sure.symbols.names.count && FS_MAJOR(sure.demand.cuda) == FS_MAJOR(on->driver->cuda))
