@@ -56,4 +56,9 @@ static inline bool fs_verdict_runs(enum fs_verdict verdict) {
     return verdict == FS_VERDICT_NATIVE || verdict == FS_VERDICT_JIT;
 }
 
+/* In part or wholly. An unknown verdict neither runs nor fails. */
+static inline bool fs_verdict_fails(enum fs_verdict verdict) {
+    return verdict == FS_VERDICT_PARTIAL || verdict == FS_VERDICT_FAILS;
+}
+
 #endif

@@ -305,8 +305,7 @@ static bool had_running_file(const struct fs_diff *diff, size_t target) {
     return false;
 }
 
-/* An added file is a loss where it does worse than the release did, or than the files of it that
- * ran. */
+/* An added file is a loss where it does worse than the old release, or its files that ran. */
 static void note_added(struct comparison *comparison, const struct fs_pair *pair) {
     const struct fs_diff *diff = comparison->diff;
     if (pair->files[FS_AFTER]->code.count)
@@ -408,8 +407,7 @@ static void conclude(const struct comparison *comparison) {
             *FS_PUSH(arena, diff->remarks) =
                 fs_format(arena,
                           "%s was saved by fatscan 0.1.0, which recorded neither its options nor "
-                          "its kernels, "
-                          "so lost kernels cannot be told",
+                          "its kernels, so lost kernels cannot be told",
                           diff->releases[side].name);
     for (size_t side = 0; side < FS_SIDES; side++)
         if (diff->releases[side].predates_ownership && !diff->releases[side].is_of_first_release)

@@ -135,6 +135,25 @@ static const char *next_step(struct fs_arena *arena, const struct symptom *sympt
                      blank + strlen("GPUS"));
 }
 
+static bool is_usual_cause(const struct fs_rule_row *rule, const struct symptom *symptom,
+                           const char *code) {
+    return fs_lists_text(symptom->rules, fs_rule_name(rule->rule)) ||
+           fs_text_order(rule->codes[0], code) == 0;
+}
+
+/* First the rules that usually end in this error, then those that sometimes do. */
+static void add_causes(struct fs_arena *arena, const struct symptom *symptom,
+                       struct fs_explanation *explanation) {
+    const char *code = fs_format(arena, "%d", explanation->error ? explanation->error->code : 0);
+    FS_EACH(rule, fs_rule_texts)
+        if (is_usual_cause(rule, symptom, code))
+            *FS_PUSH(arena, explanation->causes) = rule;
+    explanation->usual_causes = explanation->causes.count;
+    FS_EACH(rule, fs_rule_texts)
+        if (!is_usual_cause(rule, symptom, code) && fs_lists_text(rule->codes, code))
+            *FS_PUSH(arena, explanation->causes) = rule;
+}
+
 static struct fs_explanation explain_symptom(struct fs_arena *arena, const struct symptom *symptom,
                                              const char *line, const char *text) {
     const struct fs_cuda_error_row *error = fs_cuda_error_find(symptom->error);
@@ -150,17 +169,7 @@ static struct fs_explanation explain_symptom(struct fs_arena *arena, const struc
                                              "finds the newest version of it that "
                                              "runs here. If an add-on is at fault instead, "
                                              "`fatscan doctor` in the environment names it.";
-    const char *code = fs_format(arena, "%d", error ? error->code : 0);
-    /* First the rules that usually end in this error, then those that sometimes do. */
-    for (int usual = 1; usual >= 0; usual--) {
-        explanation.usual_causes = explanation.causes.count;
-        FS_EACH(rule, fs_rule_texts)
-            if ((fs_lists_text(symptom->rules, fs_rule_name(rule->rule)) ||
-                 fs_lists_text(rule->codes, code)) &&
-                (fs_lists_text(symptom->rules, fs_rule_name(rule->rule)) ||
-                 fs_text_order(rule->codes[0], code) == 0) == usual)
-                *FS_PUSH(arena, explanation.causes) = rule;
-    }
+    add_causes(arena, symptom, &explanation);
     return explanation;
 }
 

@@ -199,8 +199,7 @@ static bool check_download(const struct fetch *fetch, const struct fs_request *r
 static fs_strings failing_targets(struct fs_arena *arena, const struct fs_report *report) {
     fs_strings labels = {0};
     FS_EACH(target, report->targets)
-        if (report->outcome == FS_OUTCOME_FAIL &&
-            (target->verdict == FS_VERDICT_PARTIAL || target->verdict == FS_VERDICT_FAILS))
+        if (report->outcome == FS_OUTCOME_FAIL && fs_verdict_fails(target->verdict))
             *FS_PUSH(arena, labels) =
                 fs_distinct_label(arena, report->request->targets, target->target);
     return labels;

@@ -52,8 +52,8 @@ static struct progress progress_of(struct fs_arena *arena, fs_version_candidates
     return progress;
 }
 
-static bool is_spoken_for(const struct progress *progress,
-                          const struct fs_version_candidate *candidate) {
+static bool is_ruled_out(const struct progress *progress,
+                         const struct fs_version_candidate *candidate) {
     FS_EACH(other, progress->tried)
         if (is_same_line_of_builds(*other, candidate) &&
             (candidate < *other ? (*other)->direction.older : (*other)->direction.newer))
@@ -75,7 +75,7 @@ static struct stretches open_stretches(struct fs_arena *arena, fs_version_candid
     FS_EACH(candidate, candidates) {
         if (is_tried(candidate)) {
             open.last = (stretch){0};
-        } else if (!is_spoken_for(heeded, candidate)) {
+        } else if (!is_ruled_out(heeded, candidate)) {
             open.newest = open.newest ?: candidate;
             *FS_PUSH(arena, open.last) = candidate;
             if (open.last.count > open.longest.count)

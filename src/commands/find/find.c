@@ -7,16 +7,12 @@
 /* With the downloads that choice.c allows, this keeps a search of one index to 12 versions. */
 enum { MOST_TRIES_FOR_BEST = 2 };
 
-static enum fs_tried_depth full_depth(const struct fs_version_search *search) {
-    return search->fetcher->no_deps ? FS_DEPTH_WHEEL : FS_DEPTH_ALL;
-}
-
 static bool try_and_tell(struct fs_version_search *search, struct fs_version_candidate *candidate,
                          enum fs_tried_depth depth, bool may_fail_somewhere) {
     if (!fs_try_candidate(search, candidate, depth, may_fail_somewhere))
         return false;
     bool is_provisional =
-        candidate->tried.outcome == FS_TRIED_RUNS && candidate->tried.depth < full_depth(search);
+        candidate->tried.outcome == FS_TRIED_RUNS && candidate->tried.depth < fs_full_depth(search);
     if (!is_provisional)
         search->listener->on_tried(search->wanted->name, &candidate->tried);
     return true;
@@ -29,9 +25,9 @@ static bool search_for_answer(struct fs_version_search *search) {
         struct fs_version_candidate *next =
             fs_choose_candidate(search->candidates, search->index_urls.count);
         struct fs_version_candidate *candidate = next ?: fs_newest_running(search->candidates);
-        if (!candidate || candidate->tried.depth == full_depth(search))
+        if (!candidate || candidate->tried.depth == fs_full_depth(search))
             return true;
-        if (!try_and_tell(search, candidate, next ? depth : full_depth(search), false))
+        if (!try_and_tell(search, candidate, next ? depth : fs_full_depth(search), false))
             return false;
         if (candidate->tried.outcome == FS_TRIED_FAILS)
             depth = FS_MAX(depth, candidate->tried.depth);
@@ -52,11 +48,11 @@ static struct fs_version_candidate *serving_most(const struct fs_version_search 
 static bool search_for_best(struct fs_version_search *search, struct fs_find_offer *offer) {
     for (size_t tries = 0;; tries++) {
         struct fs_version_candidate *best = serving_most(search);
-        if (best && best->tried.depth == full_depth(search))
+        if (best && best->tried.depth == fs_full_depth(search))
             *offer = fs_candidate_offer(search, best);
         if (!best || offer->version || tries == MOST_TRIES_FOR_BEST)
             return true;
-        if (!try_and_tell(search, best, full_depth(search), true))
+        if (!try_and_tell(search, best, fs_full_depth(search), true))
             return false;
     }
 }

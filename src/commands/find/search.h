@@ -45,6 +45,11 @@ struct fs_version_search {
     fs_strings checked_pins; /* NAME==VERSION */
 };
 
+/* The depth at which a version has been checked in full. */
+static inline enum fs_tried_depth fs_full_depth(const struct fs_version_search *search) {
+    return search->fetcher->no_deps ? FS_DEPTH_WHEEL : FS_DEPTH_ALL;
+}
+
 /* candidates.c */
 
 /* Asks each index for its versions. It is a failure if none has any within the range. */

@@ -5,10 +5,6 @@
 #include "commands/find/search.h"
 #include "model/python_names.h"
 
-static bool is_failure(enum fs_verdict verdict) {
-    return verdict == FS_VERDICT_PARTIAL || verdict == FS_VERDICT_FAILS;
-}
-
 size_t fs_targets_served(const struct fs_version_search *search,
                          const struct fs_version_candidate *candidate) {
     size_t served = 0;
@@ -39,7 +35,8 @@ static void add_direction(const struct fs_report *report, const struct fs_packag
         return;
     }
     FS_EACH(file, report->files)
-        if ((!package || file->package == package) && is_failure(file->results[target].verdict))
+        if ((!package || file->package == package) &&
+            fs_verdict_fails(file->results[target].verdict))
             add_direction_of_file(file, result->target->sm, direction);
 }
 
@@ -53,7 +50,7 @@ static void remember_failed_dependencies(struct fs_version_search *search,
             .fails_on = FS_NEW(arena, bool, report->targets.count)};
         bool fails = false;
         for (size_t i = 0; i < report->targets.count; i++)
-            if (is_failure(package->results[i].verdict) && !package->results[i].ignored) {
+            if (fs_verdict_fails(package->results[i].verdict) && !package->results[i].ignored) {
                 fails = failed.fails_on[i] = true;
                 add_direction(report, package, i, &failed.direction);
             }
@@ -67,10 +64,10 @@ static void note_failure(struct fs_version_search *search, struct fs_version_can
     bool has_failing_verdict = false;
     for (size_t i = 0; i < report->targets.count; i++) {
         enum fs_verdict verdict = report->targets.items[i].verdict;
-        if (is_failure(verdict))
+        if (fs_verdict_fails(verdict))
             add_direction(report, NULL, i, &candidate->direction);
-        has_failing_verdict |= is_failure(verdict);
-        candidate->fails_on[i] |= is_failure(verdict) || verdict == FS_VERDICT_UNKNOWN;
+        has_failing_verdict |= fs_verdict_fails(verdict);
+        candidate->fails_on[i] |= fs_verdict_fails(verdict) || verdict == FS_VERDICT_UNKNOWN;
     }
     /* --fail-on can fail a check in which everything runs; its findings then tell the targets. */
     FS_EACH(finding, report->findings)
@@ -195,7 +192,7 @@ static bool is_worth_a_step(const struct fs_version_search *search,
     const struct fs_tried_version *tried = &candidate->tried;
     size_t least_served = may_fail_somewhere ? 1 : search->request.targets.count;
     if (tried->problem || fs_targets_served(search, candidate) < least_served ||
-        tried->depth == (search->fetcher->no_deps ? FS_DEPTH_WHEEL : FS_DEPTH_ALL))
+        tried->depth == fs_full_depth(search))
         return false;
     return tried->depth < depth || tried->outcome == FS_TRIED_NO_CODE;
 }

@@ -38,12 +38,14 @@ static void ask_about_reach(struct fs_arena *arena, const struct fs_file *file,
         for (size_t i = 0; unit->role != FS_ROLE_OTHER && i < unit->kernels.count; i++) {
             const struct fs_image *image = support->loads[unit->index].image;
             enum fs_receipt receipt = fs_support_cell(support, unit, &unit->kernels.items[i]);
-            *FS_PUSH(arena, *questions) = (struct fs_launch_question){
-                unit->index, unit->kernels.items[i].symbol, target->sm, .is_for_listing = true,
-                .cannot_load =
-                    receipt<FS_GETS_UNKNOWN, .virtual_sm = receipt> FS_GETS_UNKNOWN && image
-                        ? fs_image_virtual_sm(image)
-                        : 0};
+            bool loads = receipt > FS_GETS_UNKNOWN && image;
+            *FS_PUSH(arena, *questions) =
+                (struct fs_launch_question){unit->index,
+                                            unit->kernels.items[i].symbol,
+                                            target->sm,
+                                            .is_for_listing = true,
+                                            .cannot_load = receipt < FS_GETS_UNKNOWN,
+                                            .virtual_sm = loads ? fs_image_virtual_sm(image) : 0};
         }
 }
 
