@@ -12,7 +12,7 @@ static bool is_other_major(void *context, struct fs_candidate *node) {
     const struct comparison *sought = context;
     const struct fs_file *file = node->file;
     const struct fs_package *package = file->place->package;
-    int major = FS_MAJOR(fs_library_release(file->host.soname ?: fs_file_name(file)));
+    int major = FS_MAJOR(fs_library_release(fs_file_soname(file)));
     return major && major != FS_MAJOR(fs_library_release(sought->name)) &&
            (file->place->argument == sought->user->place->argument ||
             (package && fs_package_provides(package->name, sought->name)));
@@ -22,9 +22,8 @@ static bool is_other_major(void *context, struct fs_candidate *node) {
 static const struct fs_file *find_other_major(struct fs_finder *finder,
                                               const struct fs_miss *miss) {
     const struct fs_file *user = miss->user->node->file;
-    struct comparison sought = {user, miss->wanted->kind == FS_NEED_PART
-                                          ? user->host.soname ?: fs_file_name(user)
-                                          : miss->wanted->name};
+    struct comparison sought = {user, miss->wanted->kind == FS_NEED_PART ? fs_file_soname(user)
+                                                                         : miss->wanted->name};
     struct fs_lookup lookup = {finder, miss->user, sought.name, .accepts = is_other_major,
                                .context = &sought};
     if (miss->wanted->library >= FS_LIBRARY_CUDA && fs_library_release(sought.name))

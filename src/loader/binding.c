@@ -16,7 +16,7 @@ enum { MOST_UNBOUND_SYMBOLS = 1000 };
 typedef FS_ARRAY(const struct fs_import *) import_list;
 
 /* What one file's last binding found. It holds for every process that has all the providers. */
-struct memory {
+struct last_binding {
     const struct fs_process *process; /* the latest that the file is a member of */
     bool is_bound, has_own_symbols, has_calls;
     FS_ARRAY(const struct fs_file *) providers;
@@ -27,19 +27,19 @@ struct memory {
 struct binder {
     struct fs_arena *arena, scratch;
     struct fs_symbol_scope scope;
-    struct memory *memories;     /* by file */
-    struct fs_map cuda_packages; /* those with device code */
-    size_t unbound_symbols;      /* in the process */
+    struct last_binding *last_bindings; /* by file */
+    struct fs_map cuda_packages;        /* those with device code */
+    size_t unbound_symbols;             /* in the process */
 };
 
 /* Two containers may share a file's symbols, but each loads it in its own way. */
 static struct fs_binding *binding_of(struct binder *binder, struct fs_file *file) {
-    struct memory *memory = &binder->memories[file->index];
-    if (!memory->has_own_symbols) {
+    struct last_binding *last = &binder->last_bindings[file->index];
+    if (!last->has_own_symbols) {
         struct fs_symbols *own = FS_NEW(binder->arena, struct fs_symbols, 1);
         *own = *file->symbols;
         file->symbols = own;
-        memory->has_own_symbols = true;
+        last->has_own_symbols = true;
     }
     return &file->symbols->binding;
 }
@@ -69,7 +69,7 @@ static unsigned traits_of(const struct fs_process *process) {
 }
 
 /* Faults in the rest of a container or an environment are no concern of a check for GPUs. */
-static bool matters(const struct binder *binder, const struct fs_file *root) {
+static bool concerns_gpus(const struct binder *binder, const struct fs_file *root) {
     const void *package = package_of(root);
     return root->place->named || root->symbols->binding.traits ||
            (package && fs_map_get(&binder->cuda_packages, FS_KEY(package)));
@@ -81,7 +81,7 @@ static void enter(struct binder *binder, const struct fs_process *process) {
     binder->unbound_symbols = 0;
     fs_map_deinit(&scope->by_name);
     FS_EACH(member, process->members)
-        binder->memories[(*member)->node->file->index].process = process;
+        binder->last_bindings[(*member)->node->file->index].process = process;
     FS_EACH(alias, process->aliases) {
         void **slot =
             fs_map_slot(&scope->by_name, fs_finder_key(scope->finder, alias->name,
@@ -114,11 +114,11 @@ static const struct fs_file *find_provider(struct binder *binder, const struct f
     return NULL;
 }
 
-static bool is_still_bound(const struct binder *binder, const struct memory *memory) {
-    FS_EACH(provider, memory->providers)
-        if (binder->memories[(*provider)->index].process != binder->scope.process)
+static bool is_still_bound(const struct binder *binder, const struct last_binding *last) {
+    FS_EACH(provider, last->providers)
+        if (binder->last_bindings[(*provider)->index].process != binder->scope.process)
             return false;
-    return memory->is_bound;
+    return last->is_bound;
 }
 
 static bool is_over_limit(const struct binder *binder) {
@@ -128,29 +128,29 @@ static bool is_over_limit(const struct binder *binder) {
 /* The imports that no member of the process defines. */
 static import_list find_undefined(struct binder *binder, const struct fs_loading *user) {
     const struct fs_file *file = user->node->file;
-    struct memory *memory = &binder->memories[file->index];
-    import_list earlier = memory->undefined, undefined = {0};
-    if (is_still_bound(binder, memory)) {
+    struct last_binding *last = &binder->last_bindings[file->index];
+    import_list earlier = last->undefined, undefined = {0};
+    if (is_still_bound(binder, last)) {
         FS_EACH(import, earlier)
             if (!is_over_limit(binder) && !find_provider(binder, user, *import))
                 *FS_PUSH(&binder->scratch, undefined) = *import;
         return undefined;
     }
-    FS_EACH(provider, memory->providers)
-        binder->memories[(*provider)->index].provides_for = NULL;
-    memory->providers.count = 0;
+    FS_EACH(provider, last->providers)
+        binder->last_bindings[(*provider)->index].provides_for = NULL;
+    last->providers.count = 0;
     for (size_t i = 0; i < file->symbols->imports.count && !is_over_limit(binder); i++) {
         const struct fs_import *import = &file->symbols->imports.items[i];
         const struct fs_file *provider = find_provider(binder, user, import);
         if (!provider) {
             *FS_PUSH(&binder->scratch, undefined) = import;
-        } else if (binder->memories[provider->index].provides_for != file) {
-            binder->memories[provider->index].provides_for = file;
-            *FS_PUSH(&binder->scratch, memory->providers) = provider;
+        } else if (binder->last_bindings[provider->index].provides_for != file) {
+            binder->last_bindings[provider->index].provides_for = file;
+            *FS_PUSH(&binder->scratch, last->providers) = provider;
         }
     }
-    memory->is_bound = true;
-    return memory->undefined = undefined;
+    last->is_bound = true;
+    return last->undefined = undefined;
 }
 
 /* Whether a library that was not found is named for the symbol, as libcufile is for cuFileRead. */
@@ -196,12 +196,12 @@ static void record_calls(struct binder *binder, const struct fs_loading *user,
     bool may_wait = file->host.windows || fs_started_by_program(user);
     bool is_linked =
         binder->scope.process->links_driver || fs_symbol_scope_has_unread_library(&binder->scope);
-    if (binder->memories[file->index].has_calls) {
+    if (binder->last_bindings[file->index].has_calls) {
         FS_EACH(call, binding->driver_calls)
             call->lazy &= may_wait;
         return;
     }
-    binder->memories[file->index].has_calls = true;
+    binder->last_bindings[file->index].has_calls = true;
     FS_EACH(import, undefined) {
         struct fs_driver_call call = driver_call_of(&binder->scope, *import);
         call.lazy = (*import)->lazy && may_wait;
@@ -266,7 +266,7 @@ static void bind_process(struct binder *binder, const struct fs_process *process
     binding->is_root = true;
     binding->traits = traits_of(process);
     binding->driver = process->driver;
-    if (!matters(binder, root))
+    if (!concerns_gpus(binder, root))
         return;
     enter(binder, process);
     fs_absent_record(binder->scope.finder, process, binding);
@@ -284,7 +284,7 @@ void fs_bind(struct fs_finder *finder, const struct fs_inventory *inventory,
     uint64_t steps = 0;
     struct binder binder = {.arena = finder->arena};
     binder.scope = (struct fs_symbol_scope){finder, inventory, &finder->system, .steps = &steps};
-    binder.memories = FS_NEW(&binder.scratch, struct memory, inventory->files.count);
+    binder.last_bindings = FS_NEW(&binder.scratch, struct last_binding, inventory->files.count);
     FS_EACH(file, inventory->files) {
         const void *package = package_of(*file);
         if (package && (*file)->units.count)

@@ -129,7 +129,7 @@ static void want_opened(struct search *search, struct fs_candidate *node) {
 static void list_wanted(struct search *search, struct fs_candidate *node) {
     const struct fs_file *file = node->file;
     const struct fs_host *host = &file->host;
-    const char *own_name = host->soname ?: fs_file_name(file);
+    const char *own_name = fs_file_soname(file);
     for (size_t i = 0; i < host->needed.count; i++)
         want(search, node,
              (struct fs_wanted){.name = host->needed.items[i],
@@ -392,7 +392,10 @@ static size_t load_first(struct search *search, const struct fs_loading *root) {
     return done;
 }
 
+/* Makes the file the root of a process, unless an earlier process has loaded it. */
 static void search_from(struct search *search, struct fs_candidate *node) {
+    if (node->resolved || !fs_host_is_linked(&node->file->host))
+        return;
     search->process = (struct fs_process){0};
     const struct fs_loading *root = load(search, node, &(struct fs_lookup){0});
     size_t done = load_first(search, root);
@@ -404,7 +407,10 @@ static void search_from(struct search *search, struct fs_candidate *node) {
     fs_map_deinit(&search->missed);
 }
 
-/* Programs go first, because a library may be found only by the RPATH of what loads it. */
+/*
+ * A library may be found only by the RPATH of what loads it. So programs go first, then the
+ * libraries that no input needs, and then the rest.
+ */
 static void search_all(struct search *search) {
     FS_AUTO_MAP struct fs_map needed = {0};
     struct fs_candidate *inputs = search->finder.inputs, *end = inputs + search->finder.input_count;
@@ -414,17 +420,14 @@ static void search_all(struct search *search) {
             FS_EACH(wanted, node->wanted)
                 fs_map_add(&needed, fs_span_of(wanted->name));
         }
-    enum { PROGRAMS, UNNEEDED_LIBRARIES, THE_REST, TURNS };
-    for (int turn = PROGRAMS; turn < TURNS; turn++)
-        for (struct fs_candidate *node = inputs; node < end; node++) {
-            const struct fs_file *file = node->file;
-            if (node->resolved || !fs_host_is_linked(&file->host))
-                continue;
-            const char *name = file->host.soname ?: fs_file_name(file);
-            if (file->host.kind == FS_FILE_EXECUTABLE || turn == THE_REST ||
-                (turn == UNNEEDED_LIBRARIES && !fs_map_get(&needed, fs_span_of(name))))
-                search_from(search, node);
-        }
+    for (struct fs_candidate *node = inputs; node < end; node++)
+        if (node->file->host.kind == FS_FILE_EXECUTABLE)
+            search_from(search, node);
+    for (struct fs_candidate *node = inputs; node < end; node++)
+        if (!fs_map_get(&needed, fs_span_of(fs_file_soname(node->file))))
+            search_from(search, node);
+    for (struct fs_candidate *node = inputs; node < end; node++)
+        search_from(search, node);
 }
 
 static void scan_dependency(void *context, size_t index) {

@@ -158,7 +158,7 @@ static bool is_accepted(const struct fs_lookup *lookup, struct fs_candidate *nod
 }
 
 /* Published files keep the folders of their builder, such as /root/build, which say nothing. */
-static bool denial_matters(const struct fs_lookup *lookup, enum fs_search_step step) {
+static bool is_denial_a_fault(const struct fs_lookup *lookup, enum fs_search_step step) {
     return lookup->by_origin || step == FS_STEP_GIVEN_FOLDER || step == FS_STEP_VARIABLE ||
            lookup->user->root->node->file->place->named;
 }
@@ -171,7 +171,7 @@ static void try_path(struct fs_lookup *lookup, const struct fs_tree *tree, const
     struct target target = tree ? target_in_tree(finder, tree, path)
                                 : target_on_disk(finder, path, user->place->argument);
     lookup->may_be_excluded |= tree && fs_excluded(finder->excludes, path, path);
-    if (target.is_denied && !lookup->denied && denial_matters(lookup, step))
+    if (target.is_denied && !lookup->denied && is_denial_a_fault(lookup, step))
         lookup->denied = fs_path_folder(&finder->scratch, path);
     if (!target.node || (target.is_in_default_folder && fs_comes_with_machine(lookup->library)))
         return;

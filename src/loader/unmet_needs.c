@@ -18,9 +18,9 @@ enum {
 struct review {
     const struct fs_inventory *inventory;
     struct fs_arena scratch;
-    struct fs_map by_name; /* to fs_packages */
-    struct fs_map users,
-        libraries; /* the packages that use CUDA, and those that are its libraries */
+    struct fs_map by_name;   /* to fs_packages */
+    struct fs_map users;     /* the packages that use CUDA */
+    struct fs_map libraries; /* those that are its libraries */
     FS_ARRAY(struct fs_unmet_need) unmet;
     size_t comparisons; /* of a package with another's requirement */
 };
@@ -45,7 +45,7 @@ static void index_packages(struct review *review, const struct fs_inventory *inv
         const struct fs_package *package = file->place->package;
         if (!package)
             continue;
-        if (file->units.count || (file->symbols && file->symbols->binding.traits))
+        if (fs_file_uses_cuda(file))
             fs_map_add(&review->users, FS_KEY(package));
         if (fs_host_library_named(fs_file_name(file)) >= FS_LIBRARY_CUDA &&
             !fs_framework_of_package(package->name) &&

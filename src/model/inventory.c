@@ -1,5 +1,7 @@
 #include "model/inventory.h"
 
+#include "model/symbols.h"
+
 #include <stdlib.h>
 
 const char *fs_file_name(const struct fs_file *file) {
@@ -103,6 +105,10 @@ bool fs_unit_is_for_single_gpus(const struct fs_unit *unit) {
         if (!image->entry.arch.suffix)
             return false;
     return true;
+}
+
+bool fs_file_uses_cuda(const struct fs_file *file) {
+    return file->units.count || (file->symbols && file->symbols->binding.traits);
 }
 
 const char *fs_path_below_input(const struct fs_inventory *inventory,

@@ -125,10 +125,18 @@ struct fs_inventory {
 const char *fs_file_name(const struct fs_file *file);
 
 /* A cubin, PTX text or fatbin that is a file of its own. */
+/* The name by which other files ask for it. */
+static inline const char *fs_file_soname(const struct fs_file *file) {
+    return file->host.soname ?: fs_file_name(file);
+}
+
 static inline bool fs_file_is_bare_code(const struct fs_file *file) {
     enum fs_file_kind kind = file->host.kind;
     return kind == FS_FILE_CUBIN || kind == FS_FILE_PTX || kind == FS_FILE_FATBIN;
 }
+
+/* Whether it has device code, or is the root of a process that uses CUDA. */
+bool fs_file_uses_cuda(const struct fs_file *file);
 
 /* The rest of a path after the input that it came from, or all of it if it lies elsewhere. */
 const char *fs_path_below_input(const struct fs_inventory *inventory, const struct fs_place *place);

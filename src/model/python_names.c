@@ -141,8 +141,3 @@ int fs_project_version_order(const char *a, const char *b) {
             return FS_ORDER(left.parts[i], right.parts[i]);
     return strverscmp(left.local, right.local);
 }
-
-bool fs_project_version_is_prerelease(const char *version) {
-    struct version parsed = parse_version(version);
-    return parsed.parts[STAGE] != STAGE_FINAL || parsed.parts[DEV] != LLONG_MAX;
-}

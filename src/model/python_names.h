@@ -35,6 +35,5 @@ const char *fs_address_file_name(struct fs_arena *arena, struct fs_span address)
 
 /* As strcmp, in the order of PEP 440. Local parts such as +cu126 are compared as text. */
 int fs_project_version_order(const char *a, const char *b);
-bool fs_project_version_is_prerelease(const char *version);
 
 #endif

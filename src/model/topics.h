@@ -31,7 +31,7 @@ enum fs_stage { FS_STAGE_ALL_FILES = 1, FS_STAGE_FILES_THAT_COUNT = 2 };
     ROW(COMPILERS, compilers, FS_STAGE_ALL_FILES | FS_STAGE_FILES_THAT_COUNT)
 
 #define FS_TOPIC_ENUMERATOR(NAME, name, stages) FS_TOPIC_##NAME,
-enum fs_topic { FS_TOPICS(FS_TOPIC_ENUMERATOR) FS_TOPIC_COUNT };
+enum fs_topic { FS_TOPICS(FS_TOPIC_ENUMERATOR) };
 
 /* What a container image asks of the host's driver, and a driver of its own. */
 struct fs_about_containers {

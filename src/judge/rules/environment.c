@@ -12,10 +12,6 @@ static struct fs_statement statement(enum fs_rule rule, enum fs_severity severit
                                  .environment = about};
 }
 
-static bool uses_cuda(const struct fs_file *file) {
-    return file->units.count || (file->symbols && file->symbols->binding.traits);
-}
-
 /* The files that showed it may be the very ones that are gone, which leaves only its metadata. */
 static bool is_for_gpu(const struct fs_map *with_cuda_files, const struct fs_package *package) {
     if (fs_map_get(with_cuda_files, FS_KEY(package)) || fs_package_is_named_for_gpu(package->name))
@@ -30,7 +26,7 @@ static bool is_for_gpu(const struct fs_map *with_cuda_files, const struct fs_pac
 static void judge_overwritten_files(struct fs_judge *judge) {
     FS_AUTO_MAP struct fs_map with_cuda_files = {0};
     FS_EACH(file, judge->inventory->files)
-        if (uses_cuda(*file))
+        if (fs_file_uses_cuda(*file))
             fs_map_add(&with_cuda_files, FS_KEY((*file)->place->package));
     FS_EACH(file, judge->inventory->files) {
         const struct fs_place *place = (*file)->place;
