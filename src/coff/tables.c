@@ -42,23 +42,36 @@ static struct fs_pe_library delayed_library(struct fs_span row, uint64_t base) {
                                   .is_delayed = true};
 }
 
+static bool read_import_row(struct fs_binary *binary, uint64_t at, unsigned size,
+                            struct fs_span *row) {
+    return at && fs_binary_read_at(binary, &binary->window, "import table", at, size, row);
+}
+
+/* False at the row that ends a table, and past the limit for both tables together. */
+static bool count_library(struct fs_binary *binary, const struct fs_pe_library *library,
+                          uint64_t *count) {
+    return library->name &&
+           fs_binary_within(binary, ++*count, FS_LIMIT_NEEDED_LIBRARIES, "needed libraries");
+}
+
 void fs_pe_each_library(struct fs_binary *binary, const struct fs_loader_tables *tables,
                         void (*visit)(void *context, const struct fs_pe_library *library),
                         void *context) {
     uint64_t count = 0;
-    for (int delayed = 0; delayed < 2; delayed++) {
-        unsigned size = delayed ? DELAY_BYTES : IMPORT_BYTES;
-        struct fs_span row;
-        for (uint64_t at = delayed ? tables->delayed_imports : tables->imports;
-             at && fs_binary_read_at(binary, &binary->window, "import table", at, size, &row);
-             at += size) {
-            struct fs_pe_library library =
-                delayed ? delayed_library(row, tables->base) : ordinary_library(row);
-            if (!library.name ||
-                !fs_binary_within(binary, ++count, FS_LIMIT_NEEDED_LIBRARIES, "needed libraries"))
-                break;
-            visit(context, &library);
-        }
+    struct fs_span row;
+    for (uint64_t at = tables->imports; read_import_row(binary, at, IMPORT_BYTES, &row);
+         at += IMPORT_BYTES) {
+        struct fs_pe_library library = ordinary_library(row);
+        if (!count_library(binary, &library, &count))
+            break;
+        visit(context, &library);
+    }
+    for (uint64_t at = tables->delayed_imports; read_import_row(binary, at, DELAY_BYTES, &row);
+         at += DELAY_BYTES) {
+        struct fs_pe_library library = delayed_library(row, tables->base);
+        if (!count_library(binary, &library, &count))
+            break;
+        visit(context, &library);
     }
 }
 

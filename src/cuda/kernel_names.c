@@ -69,14 +69,13 @@ bool fs_kernel_is_probe(const char *symbol) {
 }
 
 fs_version fs_module_late_function_since(const struct fs_module *module) {
-    FS_AUTO_ARENA struct fs_arena scratch = {0};
     fs_version since = 0;
     for (const struct name_mark *mark = marks; mark < marks + FS_COUNT(marks); mark++) {
-        fs_link_names late = {0};
-        if (mark->means == FS_MEANS_LATE_FUNCTION)
-            fs_link_names_add(&scratch, &late, fs_span_of(mark->text));
+        if (mark->means != FS_MEANS_LATE_FUNCTION)
+            continue;
+        uint32_t late = fs_link_name_hash(fs_span_of(mark->text));
         FS_EACH(import, module->imports)
-            if (late.count && *import == late.items[0])
+            if (*import == late)
                 since = FS_MAX(since, mark->since);
     }
     return since;

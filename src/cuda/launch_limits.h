@@ -1,4 +1,4 @@
-/* What a launch may ask of a GPU. docs/launches.md gives the rules, as an H100 showed them. */
+/* What a launch may ask of a GPU, as an H100 showed it. See docs/maintainers/launches.md. */
 #ifndef FS_CUDA_LAUNCH_LIMITS_H
 #define FS_CUDA_LAUNCH_LIMITS_H
 

@@ -97,8 +97,8 @@ static bool has_unknown_kind(const struct fs_unit *unit) {
     return false;
 }
 
-static enum fs_load_outcome fate_of_ptx(const struct fs_site *site, const struct fs_load *load,
-                                        const struct fs_module *module) {
+static enum fs_load_outcome outcome_of_ptx(const struct fs_site *site, const struct fs_load *load,
+                                           const struct fs_module *module) {
     const struct fs_unit *unit = load->unit;
     bool awaits_link = unit->role == FS_ROLE_RELOCATABLE || load->image->entry.relocatable;
     bool is_32_bit_process = unit->host_bits ? unit->host_bits == 32 : site->in_32_bit_process;
@@ -116,7 +116,8 @@ static enum fs_load_outcome fate_of_ptx(const struct fs_site *site, const struct
 }
 
 /* What the image's own content decides. */
-static enum fs_load_outcome fate_of_image(const struct fs_site *site, const struct fs_load *load) {
+static enum fs_load_outcome outcome_of_image(const struct fs_site *site,
+                                             const struct fs_load *load) {
     const struct fs_content *content = load->image->content;
     if (load->image->entry.obfuscated && load->image->entry.kind == FS_IMAGE_PTX)
         return FS_LOAD_PTX_OBFUSCATED;
@@ -125,7 +126,7 @@ static enum fs_load_outcome fate_of_image(const struct fs_site *site, const stru
     if (content->problem.message)
         return content->problem.cause == FS_CAUSE_DAMAGED ? FS_LOAD_DAMAGED : FS_LOAD_UNREAD;
     if (load->image->entry.kind == FS_IMAGE_PTX)
-        return fate_of_ptx(site, load, &content->module);
+        return outcome_of_ptx(site, load, &content->module);
     struct fs_arch cubin = {content->module.arch.sm, 0};
     return fs_sass_runs_on(cubin, site->sm, site->driver) ? FS_LOAD_SUCCEEDS : FS_LOAD_MISLABELLED;
 }
@@ -156,7 +157,7 @@ static struct fs_load load_picked(const struct fs_site *site, const struct fs_un
     else if (content && !has_runtime(site->file))
         load.demand.cuda = FS_VERSION(FS_MAJOR(content->module.compiler), 0);
 
-    load.outcome = fate_of_image(site, &load);
+    load.outcome = outcome_of_image(site, &load);
     if (load.outcome != FS_LOAD_SUCCEEDS)
         return load;
     if (!relinks && load.demand.cuda > site->driver->cuda)

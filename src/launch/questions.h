@@ -27,7 +27,8 @@ void fs_follow_questions(struct fs_pool *pool, struct fs_graph *graph, struct fs
 void fs_answer_alone(struct fs_pool *pool, struct fs_graph *graph, struct fs_reach_query model,
                      struct fs_host_code *host, fs_launch_answers answers);
 
-/* Host code cannot show that a kernel is unused or avoided if the file's device code launches it.
+/*
+ * Host code cannot show that a kernel is unused or avoided if the file's device code launches it.
  */
 void fs_doubt_device_launches(struct fs_arena *arena, const struct fs_file *file,
                               fs_launch_answers answers);

@@ -124,12 +124,12 @@ struct fs_inventory {
 /* The last part of the path. */
 const char *fs_file_name(const struct fs_file *file);
 
-/* A cubin, PTX text or fatbin that is a file of its own. */
 /* The name by which other files ask for it. */
 static inline const char *fs_file_soname(const struct fs_file *file) {
     return file->host.soname ?: fs_file_name(file);
 }
 
+/* A cubin, PTX text or fatbin that is a file of its own. */
 static inline bool fs_file_is_bare_code(const struct fs_file *file) {
     enum fs_file_kind kind = file->host.kind;
     return kind == FS_FILE_CUBIN || kind == FS_FILE_PTX || kind == FS_FILE_FATBIN;

@@ -117,8 +117,7 @@ struct fs_binding {
 
     /* The rest is only for a file that loading starts from, and covers all that it loads. */
     bool is_root;
-    bool breaks_import; /* a module that lacks a linked library, and that its package always imports
-                         */
+    bool breaks_import; /* its package always imports it, and it lacks a linked library */
     unsigned traits;    /* of enum fs_cuda_trait */
     const char *floors[FS_FLOOR_COUNT]; /* that the machine's own system libraries must meet */
     FS_ARRAY(struct fs_unbound) unbound;

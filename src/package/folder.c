@@ -23,7 +23,7 @@ struct search {
     char real_root[PATH_MAX];
     struct fs_group group;
     pthread_mutex_t lock;
-    fs_disk_entries founds;
+    fs_disk_entries entries;
     fs_strings folder_links; /* met, and not yet followed */
 };
 
@@ -43,7 +43,7 @@ static void add(struct search *search, const char *path, struct fs_disk_entry fo
         return;
     found.path = fs_copy(search->traversal->arena, path);
     pthread_mutex_lock(&search->lock);
-    *FS_PUSH(search->traversal->arena, search->founds) = found;
+    *FS_PUSH(search->traversal->arena, search->entries) = found;
     pthread_mutex_unlock(&search->lock);
 }
 
@@ -233,9 +233,9 @@ fs_disk_entries fs_folder_search(const struct fs_traversal *traversal, const cha
     fs_group_wait(&search.group, 0);
     follow_folder_links(&search);
 
-    FS_SORT(search.founds, found_order);
-    fs_disk_entries distinct = {.items = search.founds.items};
-    FS_EACH(found, search.founds) {
+    FS_SORT(search.entries, found_order);
+    fs_disk_entries distinct = {.items = search.entries.items};
+    FS_EACH(found, search.entries) {
         const struct fs_disk_entry *last =
             distinct.count ? &distinct.items[distinct.count - 1] : NULL;
         if (!last || !found->inode || found->inode != last->inode || found->device != last->device)

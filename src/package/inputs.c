@@ -119,9 +119,9 @@ static void read_named_pipe(struct job *job) {
 
 static void read_folder(const struct job *folder) {
     const struct fs_traversal *traversal = folder->traversal;
-    fs_disk_entries founds = fs_folder_search(traversal, folder->place.path, fs_unpack_wants);
+    fs_disk_entries entries = fs_folder_search(traversal, folder->place.path, fs_unpack_wants);
     struct fs_group group = fs_group_start(traversal->pool);
-    FS_EACH(found, founds) {
+    FS_EACH(found, entries) {
         struct job *job = new_job(traversal, found->path, folder->place.argument, false);
         job->size = found->size;
         job->place.is_left_out = found->is_left_out;

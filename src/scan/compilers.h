@@ -5,7 +5,8 @@
 #include "io/source.h"
 #include "model/inventory.h"
 
-/* The CUDA release of nvcc, ptxas, NVRTC or nvJitLink, for Linux or Windows; 0 if it does not say.
+/*
+ * The CUDA release of nvcc, ptxas, NVRTC or nvJitLink, for Linux or Windows; 0 if it does not say.
  */
 fs_version fs_compiler_version(const struct fs_source *source);
 

@@ -188,7 +188,8 @@ struct fs_constants fs_constants_read(struct fs_arena *arena, const struct fs_fi
     /* Only sections that overlap can come to more than the file. */
     if (size > source->size || fs_host_library_named(name) != FS_LIBRARY_UNKNOWN)
         return (struct fs_constants){0};
-    /* A library of libraries.tsv names many that it can do without; library-parts.tsv has the rest.
+    /*
+     * A library of libraries.tsv names many that it can do without; library-parts.tsv has the rest.
      */
     bool may_open = !fs_library_named(name) && (!file->symbols || file->symbols->opens_libraries);
     bool may_hold_compiler = file->symbols && size >= LEAST_COMPILER_BYTES;

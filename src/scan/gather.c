@@ -91,7 +91,8 @@ static int order_failures(const void *a, const void *b) {
                   ((const struct failure *)b)->problem.message);
 }
 
-/* Bytes that failed their checksum say nothing about the real file, so what they gave is dropped.
+/*
+ * Bytes that failed their checksum say nothing about the real file, so what they gave is dropped.
  */
 static void record_failures(struct scan *scan) {
     FS_SORT(scan->failures, order_failures);

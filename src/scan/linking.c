@@ -7,7 +7,8 @@
 #define READ_BYTES (256 * FS_KIB)
 enum { LONGEST_NAME = 64 };
 
-/* Parts of the names of functions that link device code: the driver's, nvJitLink's and libgomp's.
+/*
+ * Parts of the names of functions that link device code: the driver's, nvJitLink's and libgomp's.
  */
 static const char *const linkers[] = {"cuLinkAdd", "nvJitLink", "GOMP_offload_register", NULL};
 static const char *const loaders[] = {"cuModuleLoad", "cuLibraryLoad", NULL};

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cuda/errors.h"
 #include "cuda/names.h"
+#include "cuda/properties.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -12,7 +13,7 @@
 #include <stdlib.h>
 
 #define LIBRARY "libcuda.so.1"
-enum { CAPABILITY_MAJOR = 75, CAPABILITY_MINOR = 76, NAME_BYTES = 256 };
+enum { NAME_BYTES = 256 };
 
 struct api {
     int (*init)(unsigned flags);
@@ -67,8 +68,8 @@ static int add_device(struct fs_arena *arena, const struct api *api, int ordinal
     int device = 0, major = 0, minor = 0;
     char name[NAME_BYTES] = {0};
     int error = api->device(&device, ordinal) ?: api->name(name, NAME_BYTES - 1, device)
-                ?: api->attribute(&major, CAPABILITY_MAJOR, device)
-                ?: api->attribute(&minor, CAPABILITY_MINOR, device);
+                ?: api->attribute(&major, FS_ATTRIBUTE_MAJOR, device)
+                ?: api->attribute(&minor, FS_ATTRIBUTE_MINOR, device);
     if (error)
         return error;
     struct fs_target target = {.name = fs_copy(arena, name), .sm = major * 10 + minor};

@@ -138,7 +138,8 @@ static void forget_vector(struct fs_instruction *out, uint8_t number, struct fs_
                    FS_NO_OPERAND);
 }
 
-/* LD1 to LD4 and ST1 to ST4. Where four registers are loaded, a moving base replaces the last lane.
+/*
+ * LD1 to LD4 and ST1 to ST4. Where four registers are loaded, a moving base replaces the last lane.
  */
 static void transfer_structures(struct fs_instruction *out, uint32_t word) {
     static const uint8_t counts[16] = {4, 1, 4, 1, 3, 1, 3, 1, 2, 1, 2, 1, 1, 1, 1, 1};

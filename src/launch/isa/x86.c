@@ -165,7 +165,8 @@ static bool divide(const struct fs_x86_decoded *in, enum fs_opcode code,
     return fs_emit_op(in->out, FS_OP_MOVE, low, quotient, FS_NO_OPERAND);
 }
 
-/* Both halves of a product, as in a division by a constant. `high` wins if they are one register.
+/*
+ * Both halves of a product, as in a division by a constant. `high` wins if they are one register.
  */
 static bool multiply_wide(const struct fs_x86_decoded *in, enum fs_opcode code,
                           struct fs_operand high, struct fs_operand low, struct fs_operand a,

@@ -110,7 +110,8 @@ static uint64_t resolve(struct reader *reader, uint64_t number) {
         return reader->resolved.items[*known - 1];
     Elf64_Sym symbol = dynamic_symbol(reader, number);
     uint64_t address = symbol.st_value;
-    /* The value of an ifunc is only its resolver, so what it leads to is as unknown as an import.
+    /*
+     * The value of an ifunc is only its resolver, so what it leads to is as unknown as an import.
      */
     unsigned type = ELF64_ST_TYPE(symbol.st_info);
     if (symbol.st_shndx == SHN_UNDEF || type == STT_TLS || type == STT_GNU_IFUNC) {

@@ -4,7 +4,8 @@
 
 #include "launch/program/code.h"
 
-/* Adds the starts of the functions in .pdata, and of the leaves and thunks that lie between them.
+/*
+ * Adds the starts of the functions in .pdata, and of the leaves and thunks that lie between them.
  */
 bool fs_pe_find_functions(struct fs_program *program, struct fs_code *code, uint64_t base,
                           struct fs_span table);

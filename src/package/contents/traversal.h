@@ -36,8 +36,7 @@ struct fs_traversal {
     bool reads_only_metadata; /* only packages' descriptions are wanted, not their binaries */
 };
 
-/* After the traversal: the visited file that a path in the tree leads to, through any links, or
- * NULL. */
+/* After the traversal: the visited file at this path of the tree, through any links, or NULL. */
 struct fs_place *fs_tree_find(const struct fs_tree *tree, const char *path);
 
 #endif

@@ -27,8 +27,7 @@ struct fs_owner_search {
     struct fs_map places; /* by their paths in the store */
     fs_strings names;     /* optional, for speed: the last part of each of those paths */
     uint64_t (*size_of)(struct fs_place *place);
-    bool keeps_all; /* a list that names none of the places gives a package, as a wheel's always
-                       does */
+    bool keeps_all; /* even a list that names no place gives a package, as in a wheel */
 };
 
 /* Sets the package of each place that a list names, and those that it displaced. */

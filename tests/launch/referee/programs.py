@@ -361,7 +361,7 @@ class Scene:
 
 
 def fatbin_literal(kernels: list[str]) -> str:
-    """A fatbin of one plain PTX image, as docs/fatbin-format.md lays it out."""
+    """A fatbin of one plain PTX image, as docs/maintainers/fatbin-format.md lays it out."""
     body = "(.param .u64 p) { .reg .u64 %r; ld.param.u64 %r, [p]; st.u32 [%r], 1; ret; }\n"
     text = ".version 7.0\n.target sm_75\n.address_size 64\n"
     text += "".join(f".visible .entry {kernel}{body}" for kernel in kernels)

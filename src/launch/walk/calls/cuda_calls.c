@@ -168,7 +168,8 @@ static bool use_goals(const struct cuda_call *call, struct fs_value value,
             fs_note_test(call->walker, state);
         fs_use_goal(call->walker, state, node, sizes);
     }
-    /* Where the GPU has chosen a kernel that is no goal, it has kept the path from those that are.
+    /*
+     * Where the GPU has chosen a kernel that is no goal, it has kept the path from those that are.
      */
     if (value.base == FS_BASE_SET && (value.marks & FS_FROM_GPU))
         fs_note_test(call->walker, state);

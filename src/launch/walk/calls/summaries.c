@@ -44,7 +44,8 @@ uint64_t fs_summary_key(const struct fs_walker *walker, const struct fs_state *s
            (uint64_t)8 * (state->refusal == FS_REFUSAL_NOTICED);
 }
 
-/* A summary cannot tell of doubt that the call added, of what it allocated, or of what it cached.
+/*
+ * A summary cannot tell of doubt that the call added, of what it allocated, or of what it cached.
  */
 static bool can_summarise(const struct fs_state *before, const struct fs_state *after,
                           struct fs_value result) {

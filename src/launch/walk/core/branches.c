@@ -125,7 +125,8 @@ struct fs_branch_sides fs_decide_branch(struct fs_walker *walker, const struct f
             constrain_other_paths(walker);
     }
     if (!is_open && (truth.marks & FS_STALE)) {
-        /* The value may have changed. After a test of the GPU, it may also be that test's result.
+        /*
+         * The value may have changed. After a test of the GPU, it may also be that test's result.
          */
         sides.is_taken[0] = sides.is_taken[1] = true;
         if (state->tested || fs_checks_limits(walker))

@@ -1,6 +1,7 @@
 #include "launch/walk/core/exceptions.h"
 
-/* Whether the code from `pad` on calls into the slice, or jumps to a split-off part that is in it.
+/*
+ * Whether the code from `pad` on calls into the slice, or jumps to a split-off part that is in it.
  */
 static bool leads_to_slice(struct fs_walker *walker, uint64_t pad, uint32_t own) {
     enum { MOST_INSTRUCTIONS = 200, MOST_BRANCHES = 16 };

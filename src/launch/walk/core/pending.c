@@ -102,7 +102,8 @@ void fs_wait_at(struct fs_walker *walker, struct fs_point *point, struct fs_stat
         add_waiting(walker, frame->pending, number);
 }
 
-/* Where paths meet, the state stays behind too, to show whether a later path brings anything new.
+/*
+ * Where paths meet, the state stays behind too, to show whether a later path brings anything new.
  */
 struct fs_state *fs_take_pending(struct fs_walker *walker, struct fs_point **point) {
     struct fs_pending *pending = walker->frame->pending;

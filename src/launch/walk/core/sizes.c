@@ -125,7 +125,8 @@ struct fs_launch_sizes fs_read_sizes(struct fs_walker *walker, const struct fs_s
     return sizes;
 }
 
-/* A byte after the sizes of the next launch, which holds 1 once the path has opted in for the goal.
+/*
+ * A byte after the sizes of the next launch, which holds 1 once the path has opted in for the goal.
  */
 static struct fs_value opt_in_flag(const struct fs_walker *walker, const struct fs_goal *goal) {
     return fs_offset_by(FS_NEXT_LAUNCH, CONFIG_BYTES + (goal - walker->query->goals.items));
