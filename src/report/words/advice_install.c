@@ -24,13 +24,13 @@ static void follow_pins(const struct fs_wording *wording, struct culprits *culpr
     struct fs_fix_request fix = fs_fix_request_of(wording);
     const struct fs_package *pinned = culprits->first;
     fs_packages pinners = fs_outermost_pinners(&fix, pinned);
-    fs_strings names = {0};
-    FS_EACH(pinner, pinners)
-        *FS_PUSH(wording->arena, names) = (*pinner)->name;
     if (pinners.count == 1) {
         culprits->first = pinners.items[0];
-        culprits->because_of_pins = SAY(" (%s pins %s)", names.items[0], pinned->name);
+        culprits->because_of_pins = SAY(" (%s pins %s)", culprits->first->name, pinned->name);
     } else if (pinners.count) {
+        fs_strings names = {0};
+        FS_EACH(pinner, pinners)
+            *FS_PUSH(wording->arena, names) = (*pinner)->name;
         culprits->because_of_pins =
             SAY(" (%s pin %s, so they must change too)",
                 fs_enumerate(wording->arena, names, FEW_PINNERS), pinned->name);
