@@ -103,6 +103,40 @@ bool fs_kernel_template(const char *symbol, struct fs_buffer *key) {
     return key->size && fs_span_u8(rest, 0) == 'I';
 }
 
+/* What follows the marks of a lambda, a scope and a const method; empty if it is not mangled. */
+static struct fs_span first_part_on(struct fs_span symbol) {
+    struct fs_span rest = fs_symbol_without_prefix(symbol);
+    if (!fs_take_literal(&rest, MANGLED))
+        return (struct fs_span){0};
+    while (fs_take_literal(&rest, "Z") || fs_take_literal(&rest, "N") ||
+           fs_take_literal(&rest, "K"))
+        continue;
+    return rest;
+}
+
+bool fs_symbol_lies_in(struct fs_span symbol, const char *scope) {
+    struct fs_span rest = first_part_on(symbol), part;
+    if (!fs_span_has(fs_span_first(symbol, symbol.size - rest.size), FS_LITERAL("N")))
+        return false;
+    while (take_named_part(&rest, &part))
+        if (fs_span_is(part, scope) && isdigit(fs_span_u8(rest, 0)))
+            return true;
+    return false;
+}
+
+struct fs_span fs_symbol_stem(struct fs_span symbol) {
+    enum { LIKELY_STEM = 44 }; /* for a name of another form, such as Microsoft's */
+    struct fs_span rest = first_part_on(symbol), part;
+    if (!take_named_part(&rest, &part))
+        return fs_span_first(symbol, LIKELY_STEM);
+    while (take_named_part(&rest, &part))
+        continue;
+    if (fs_take_literal(&rest, "IN"))
+        while (take_named_part(&rest, &part))
+            continue;
+    return fs_span_first(symbol, symbol.size - rest.size);
+}
+
 /* A module's name is `_HASH_LENGTH_FILE_...`; older toolkits have no HASH. */
 static struct fs_span file_in_module_name(struct fs_span name) {
     enum { HASH_DIGITS = 8, MOST_FILE_NAME_BYTES = 255 };

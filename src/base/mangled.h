@@ -39,6 +39,16 @@ struct fs_span fs_kernel_first_name(const char *symbol);
  */
 bool fs_kernel_template(const char *symbol, struct fs_buffer *key);
 
+/* Whether one of the namespaces or classes around the function or lambda has this name. */
+bool fs_symbol_lies_in(struct fs_span symbol, const char *scope);
+
+/*
+ * The start of the symbol, which all instances of a template share. If the first argument is a
+ * class in a namespace, it includes that name too, since a template like cutlass::Kernel only wraps
+ * it.
+ */
+struct fs_span fs_symbol_stem(struct fs_span symbol);
+
 /*
  * The source file, such as `fill_cu`, where nvcc has put it into a private name. Otherwise empty.
  */

@@ -68,6 +68,13 @@ bool fs_kernel_is_probe(const char *symbol) {
     return has_mark(symbol, FS_MEANS_PROBE) || fs_kernel_is_of_device_runtime(symbol);
 }
 
+bool fs_symbol_is_of_cub_or_thrust(struct fs_span symbol) {
+    if (fs_span_u8(symbol, 0) == '?')
+        return fs_span_has(symbol, FS_LITERAL("@cub@@")) ||
+               fs_span_has(symbol, FS_LITERAL("@thrust@@"));
+    return fs_symbol_lies_in(symbol, "cub") || fs_symbol_lies_in(symbol, "thrust");
+}
+
 fs_version fs_module_late_function_since(const struct fs_module *module) {
     fs_version since = 0;
     for (const struct name_mark *mark = marks; mark < marks + FS_COUNT(marks); mark++) {

@@ -12,9 +12,12 @@ static enum suspicion suspicion_of(const struct fs_graph *graph,
     if (!sample || !sample->sizes)
         return NOT_SUSPECT;
     const struct fs_launch_sizes *sizes = sample->sizes;
-    bool outgrows_opt_in = sizes->opted_in_shared && sizes->dynamic_shared > sizes->opted_in_shared;
-    if (outgrows_opt_in ||
-        fs_find_excess(sizes, question->body, question->sm, (struct fs_opt_ins){0}).kind)
+    uint64_t granted =
+        sizes->opted_in_shared <= fs_most_dynamic_shared(question->body, question->sm)
+            ? sizes->opted_in_shared
+            : 0;
+    struct fs_opt_ins opt_ins = {.dynamic_shared = granted, .replaces_default = granted};
+    if (fs_find_excess(sizes, question->body, question->sm, opt_ins).kind)
         return HAS_EXCESS;
     bool may_be_constant =
         graph->program->entry ? sample->sizes->has_unknown : sample->sizes->is_from_caller;

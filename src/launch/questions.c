@@ -3,7 +3,6 @@
 #include "cuda/device_names.h"
 #include "launch/program/lines.h"
 #include "launch/walk/causes.h"
-#include "launch/walk/entries.h"
 #include "launch/walk/excesses.h"
 
 #include <stdlib.h>
@@ -184,8 +183,7 @@ static void answer_round(void *context, size_t index) {
     if (index)
         own.code = fs_code_create(&scratch, own.program);
     if (!round->query.checks_limits) {
-        fs_walk_to_goals(&own, &round->query);
-        fs_find_causes(&own, &round->query);
+        fs_walk_with_causes(&own, &round->query);
     } else if (round->query.sm == FS_ANY_GPU) {
         fs_sample_launches(&own, &round->query);
     } else {

@@ -324,7 +324,7 @@ struct fs_start_up fs_start_up_read(struct fs_arena *arena, struct fs_code *code
         wrapper->is_understood &= !wrapper->is_incomplete && reader.steps < MOST_STEPS;
     fs_addresses_sort(&reader.result.fatbin_registrars);
     FS_SORT(reader.result.registering, fs_order_addresses);
-    fs_buffer_deinit(&reader.interpreter.sets.numbers);
+    fs_interpreter_deinit(&reader.interpreter);
     fs_index_deinit(&reader.wrappers);
     fs_index_deinit(&reader.searched);
     return reader.result;

@@ -30,3 +30,18 @@ Test(mangled, a_private_name_tells_its_file_and_outlasts_its_hash) {
     cr_expect(fs_span_is(fs_symbol_without_hashes(FS_LITERAL(PRIVATE("ffffffff")), &name),
                          "_ZN2at4fillIiEEvPT_"));
 }
+
+Test(mangled, a_symbol_lies_in_each_scope_around_it_but_not_in_its_name_or_arguments) {
+    cr_expect(fs_symbol_lies_in(FS_LITERAL(FILL), "native"));
+    cr_expect(fs_symbol_lies_in(FS_LITERAL("_ZZNK2at6native4fillEvENKUlvE_clEv"), "at"));
+    cr_expect_not(fs_symbol_lies_in(FS_LITERAL(FILL), "fill"));
+    cr_expect_not(fs_symbol_lies_in(FS_LITERAL("_Z3cub4Size"), "cub"));
+    cr_expect_not(fs_symbol_lies_in(FS_LITERAL("_ZN2at4fillIN3cub3SumEEEvv"), "cub"));
+}
+
+Test(mangled, a_stem_ends_before_the_arguments_unless_the_first_is_a_class_in_a_scope) {
+    cr_expect(fs_span_is(fs_symbol_stem(FS_LITERAL(FILL)), "_ZN2at6native4fill"));
+    cr_expect(fs_span_is(fs_symbol_stem(FS_LITERAL("_Z6KernelIN4gemm5SplitILi4EEEEvv")),
+                         "_Z6KernelIN4gemm5Split"));
+    cr_expect(fs_span_is(fs_symbol_stem(FS_LITERAL("saxpy")), "saxpy"));
+}

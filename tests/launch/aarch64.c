@@ -34,7 +34,7 @@ static struct fs_value result_of(const struct sample *sample) {
     }
     struct fs_value result = state->registers[0];
     fs_state_destroy(&interpreter, state);
-    fs_buffer_deinit(&interpreter.sets.numbers);
+    fs_interpreter_deinit(&interpreter);
     return result;
 }
 

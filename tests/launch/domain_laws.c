@@ -50,7 +50,7 @@ static void set_up(void) {
 }
 
 static void release_sets(void) {
-    fs_buffer_deinit(&interpreter.sets.numbers);
+    fs_interpreter_deinit(&interpreter);
 }
 
 TestSuite(domain_laws, .init = set_up, .fini = release_sets);

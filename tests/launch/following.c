@@ -215,6 +215,31 @@ Test(launch, a_failed_probe_avoids_a_kernel_only_where_another_is_launched) {
                  FS_REACH_REACHED);
 }
 
+Test(launch, a_launch_after_a_successful_one_is_no_fallback) {
+    build_other();
+    struct asking missing = {.sms = {90, 90}, .cannot_load = true, .only = "special"};
+    static const struct {
+        const char *condition;
+        enum fs_reach reach;
+    } cases[] = {{"status", FS_REACH_AVOIDED},
+                 {"!status", FS_REACH_REACHED},
+                 {"!(status | input())", FS_REACH_REACHED}};
+    for (size_t i = 0; i < FS_COUNT(cases); i++) {
+        build(fs_format(&test_arena, PIECE "'-DAFTER_OPT_IN=%s' -o app", cases[i].condition));
+        cr_expect_eq(route(scan("app", "app", &missing, false), "special", 90)->reach,
+                     cases[i].reach, "%s", cases[i].condition);
+    }
+}
+
+Test(launch, each_attribute_of_a_function_counts_and_the_number_of_processors_is_no_question) {
+    build_other();
+    build(PIECE "-DASKING=MAJOR -o asks && " PIECE "-DASKING=MULTIPROCESSORS -o counts");
+    cr_expect(scan("asks", "asks", &both, false)->launches->asks_about_gpu);
+    const struct fs_file *counts = scan("counts", "counts", &both, false);
+    cr_expect_not(counts->launches->asks_about_gpu);
+    cr_expect_eq(route(counts, "special", 90)->reach, FS_REACH_REACHED);
+}
+
 Test(launch, what_follows_a_call_that_may_not_return_is_not_surely_reached) {
     build_other();
     build(PIECE "-DGIVING_UP -o app");

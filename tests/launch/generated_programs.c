@@ -20,6 +20,12 @@ Test(generated_programs, nor_in_a_second_round) {
     expect_round(30);
 }
 
+/* One reads a cache at exit that nothing has filled, and one reads it in a waiting thread. */
+Test(generated_programs, nor_where_a_cached_capability_is_read_out_of_order) {
+    assert_status(shell(TRIAL "--build '" BUILD_DIR "' --first 1750 --count 1"), 0);
+    assert_status(shell(TRIAL "--build '" BUILD_DIR "' --first 4010 --count 1"), 0);
+}
+
 /* A build folder whose fatscan calls each kernel avoided that the real one calls reached. */
 static void make_lying_build(void) {
     assert_status(shell("mkdir lying"), 0);

@@ -61,3 +61,8 @@ Test(limits, a_small_opt_in_lowers_the_limit_of_the_launches_after_it) {
     expect_reports(false,
                    "opts_in_afterwards opts_in_again opts_in_for_some_input opts_in_for_either");
 }
+
+Test(limits, a_common_divisor_may_never_be_the_number_that_selects_a_launch) {
+    expect_reports(true, "switches_on_input launches_after_divisor");
+    expect_reports(false, "switches_on_divisor compares_divisor");
+}

@@ -6,6 +6,7 @@
 #include "judge/excuses/exemptions.h"
 #include "judge/support/support.h"
 
+/* CUB and Thrust take their sizes from the code that loaded, so those always fit it. */
 static void ask_about_load(struct fs_arena *arena, const struct fs_load *load, int sm,
                            fs_launch_questions *questions) {
     const struct fs_content *content = fs_image_content(load->image);
@@ -14,7 +15,8 @@ static void ask_about_load(struct fs_arena *arena, const struct fs_load *load, i
         return;
     FS_EACH(definition, content->definitions) {
         const char *symbol = load->unit->kernels.items[definition->kernel].symbol;
-        if (!definition->body.stub && !fs_kernel_is_probe(symbol))
+        if (!definition->body.stub && !fs_kernel_is_probe(symbol) &&
+            !fs_symbol_is_of_cub_or_thrust(fs_span_of(symbol)))
             *FS_PUSH(arena, *questions) = (struct fs_launch_question){load->unit->index, symbol, sm,
                                                                       .body = &definition->body};
     }

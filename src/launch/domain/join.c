@@ -1,8 +1,6 @@
 /* Joins the states of paths that meet into one state that covers them all. */
 #include "launch/domain/state.h"
 
-#include <stdlib.h>
-
 struct join {
     struct fs_interpreter *interpreter;
     const struct fs_state *first, *second;
@@ -151,11 +149,6 @@ static int order_cells(const struct fs_memory_cell *a, const struct fs_memory_ce
     return a->offset != b->offset ? FS_ORDER(a->offset, b->offset) : FS_ORDER(a->size, b->size);
 }
 
-static struct fs_memory_cell *append_cell(const struct join *join, struct fs_state *joined) {
-    fs_cells_reserve(join->interpreter, joined, joined->cell_count + 1);
-    return &joined->cells[joined->cell_count++];
-}
-
 /* A wide cell is cut short where a cell of the other state begins, so that that one survives. */
 static void add_cell(struct join *join, struct fs_state *joined, struct fs_memory_cell cell,
                      const struct fs_memory_cell *next_of_other, bool is_first) {
@@ -167,36 +160,50 @@ static void add_cell(struct join *join, struct fs_state *joined, struct fs_memor
         next_of_other->offset > cell.offset && next_of_other->offset < cell.offset + cell.size)
         cell.size = (uint32_t)(next_of_other->offset - cell.offset);
     if (join_cell(join, &cell, is_first))
-        *append_cell(join, joined) = cell;
+        joined->cells[joined->cell_count++] = cell;
 }
 
+static bool are_same(const struct fs_memory_cell *a, const struct fs_memory_cell *b) {
+    return !memcmp(a, b, sizeof *a);
+}
+
+/* Two paths mostly differ in a few cells, so only those from the first such to the last move. */
 static void join_cells(struct join *join, struct fs_state *into) {
     const struct fs_state *other = join->second;
-    if (into->cell_count == other->cell_count &&
-        !memcmp(into->cells, other->cells, into->cell_count * sizeof *into->cells))
+    size_t first = 0, own_end = into->cell_count, other_end = other->cell_count;
+    while (first < FS_MIN(own_end, other_end) &&
+           are_same(&into->cells[first], &other->cells[first]))
+        first++;
+    while (first < FS_MIN(own_end, other_end) &&
+           are_same(&into->cells[own_end - 1], &other->cells[other_end - 1]))
+        own_end--, other_end--;
+    if (first == own_end && first == other_end)
         return;
-    struct fs_state joined;
-    joined.cells = NULL;
-    joined.cell_count = joined.cell_capacity = 0;
-    fs_cells_reserve(join->interpreter, &joined, FS_MAX(into->cell_count, other->cell_count));
-    for (size_t i = 0, k = 0; i < into->cell_count || k < other->cell_count;) {
-        const struct fs_memory_cell *a = i < into->cell_count ? &into->cells[i] : NULL;
-        const struct fs_memory_cell *b = k < other->cell_count ? &other->cells[k] : NULL;
+    struct fs_state *joined = fs_state_take(join->interpreter, own_end + other_end - 2 * first);
+    for (size_t i = first, k = first; i < own_end || k < other_end;) {
+        const struct fs_memory_cell *a = i < own_end ? &into->cells[i] : NULL;
+        const struct fs_memory_cell *b = k < other_end ? &other->cells[k] : NULL;
+        if (a && b && are_same(a, b)) {
+            joined->cells[joined->cell_count++] = *a;
+            i++, k++;
+            continue;
+        }
         int order = a && b ? order_cells(a, b) : a ? -1 : 1;
-        if (a && b && !memcmp(a, b, sizeof *a))
-            *append_cell(join, &joined) = *a;
-        else if (a && order <= 0)
-            add_cell(join, &joined, *a, b, true);
+        if (a && order <= 0)
+            add_cell(join, joined, *a, b, true);
         else if (b)
-            add_cell(join, &joined, *b, a, false);
+            add_cell(join, joined, *b, a, false);
         i += order <= 0;
         k += order >= 0;
     }
-    join->interpreter->state_bytes -= into->cell_capacity * sizeof *into->cells;
-    free(into->cells);
-    into->cells = joined.cells;
-    into->cell_count = joined.cell_count;
-    into->cell_capacity = joined.cell_capacity;
+    size_t kept_after = into->cell_count - own_end;
+    size_t joined_end = first + joined->cell_count;
+    fs_cells_reserve(join->interpreter, into, joined_end + kept_after);
+    if (joined_end != own_end)
+        memmove(into->cells + joined_end, into->cells + own_end, kept_after * sizeof *into->cells);
+    memcpy(into->cells + first, joined->cells, joined->cell_count * sizeof *into->cells);
+    into->cell_count = joined_end + kept_after;
+    fs_state_destroy(join->interpreter, joined);
 }
 
 static void join_facts(struct fs_state *into, const struct fs_state *other) {

@@ -18,44 +18,72 @@ void fs_cells_reserve(struct fs_interpreter *interpreter, struct fs_state *state
     enum { SPARE = 16 };
     if (state->cells && count <= state->cell_capacity)
         return;
-    interpreter->state_bytes += (count + SPARE - state->cell_capacity) * sizeof *state->cells;
-    state->cell_capacity = count + SPARE;
+    size_t capacity = count + count / 4 + SPARE;
+    interpreter->state_bytes += (capacity - state->cell_capacity) * sizeof *state->cells;
+    state->cell_capacity = capacity;
     state->cells = fs_allocated(realloc(state->cells, state->cell_capacity * sizeof *state->cells));
 }
 
+static size_t bytes_of(const struct fs_state *state) {
+    return sizeof *state + state->cell_capacity * sizeof *state->cells;
+}
+
+struct fs_state *fs_state_take(struct fs_interpreter *interpreter, size_t cell_count) {
+    struct fs_state *state = interpreter->spare_count
+                                 ? interpreter->spares[--interpreter->spare_count]
+                                 : fs_allocated(calloc(1, sizeof *state));
+    interpreter->state_bytes += bytes_of(state);
+    state->cell_count = 0;
+    fs_cells_reserve(interpreter, state, cell_count);
+    return state;
+}
+
 struct fs_state *fs_state_copy(struct fs_interpreter *interpreter, const struct fs_state *state) {
-    struct fs_state *copy = fs_allocated(malloc(sizeof *copy));
-    interpreter->state_bytes += sizeof *copy;
+    struct fs_state *copy = fs_state_take(interpreter, state->cell_count);
     interpreter->sets.work += 4 + state->cell_count / 8;
-    *copy = *state;
-    copy->cells = NULL;
-    copy->cell_capacity = 0;
-    fs_cells_reserve(interpreter, copy, state->cell_count);
+    memcpy(copy, state, offsetof(struct fs_state, cells));
+    copy->cell_count = state->cell_count;
     if (state->cell_count)
         memcpy(copy->cells, state->cells, state->cell_count * sizeof *state->cells);
     return copy;
 }
 
-void fs_state_destroy(struct fs_interpreter *interpreter, struct fs_state *state) {
-    if (!state)
-        return;
-    interpreter->state_bytes -= sizeof *state + state->cell_capacity * sizeof *state->cells;
+static void free_state(struct fs_state *state) {
     free(state->cells);
     free(state);
 }
 
+void fs_state_destroy(struct fs_interpreter *interpreter, struct fs_state *state) {
+    if (!state)
+        return;
+    interpreter->state_bytes -= bytes_of(state);
+    if (interpreter->spare_count < FS_COUNT(interpreter->spares))
+        interpreter->spares[interpreter->spare_count++] = state;
+    else
+        free_state(state);
+}
+
+void fs_interpreter_deinit(struct fs_interpreter *interpreter) {
+    while (interpreter->spare_count)
+        free_state(interpreter->spares[--interpreter->spare_count]);
+    fs_buffer_deinit(&interpreter->sets.numbers);
+}
+
+static bool ends_before(const struct fs_memory_cell *cell, uint32_t base, int64_t offset) {
+    return (cell->base < base) | ((cell->base == base) & (cell->offset + cell->size <= offset));
+}
+
 size_t fs_cell_index(const struct fs_state *state, uint32_t base, int64_t offset) {
+    size_t count = state->cell_count;
+    /* Most cells are on the stack, and most other values that are looked up are no addresses. */
+    if (!count || base < state->cells[0].base)
+        return 0;
+    if (base > state->cells[count - 1].base)
+        return count;
     size_t low = 0;
-    size_t high = state->cell_count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        const struct fs_memory_cell *cell = &state->cells[middle];
-        if (cell->base != base ? cell->base < base : cell->offset + cell->size <= offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    for (; count > 1; count -= count / 2)
+        low += ends_before(&state->cells[low + count / 2], base, offset) ? count / 2 : 0;
+    return low + ends_before(&state->cells[low], base, offset);
 }
 
 static const struct fs_memory_cell *cell_before(const struct fs_state *state, size_t index,
@@ -221,6 +249,8 @@ struct fs_value fs_read_memory(struct fs_interpreter *interpreter, const struct 
         : address.marks & FS_ANY_ELEMENT ? load_any_element(interpreter, state, address, size)
                                          : load_exactly(interpreter, state, address, size);
     unsigned marks = address.marks & (FS_FROM_GPU | FS_DOUBTFUL | FS_STALE);
+    if (value.base == FS_BASE_SET && (value.marks & FS_FROM_TABLE))
+        marks |= address.marks & FS_SPARSE;
     if ((value.marks & FS_FROM_GPU) || !fs_is_listed(value))
         marks &= ~(unsigned)FS_STALE;
     if (fs_is_stale_element(address) && !(value.marks & FS_FROM_GPU)) {
@@ -240,6 +270,11 @@ static void replace(struct fs_interpreter *interpreter, struct fs_state *state,
     while (cell_before(state, past, cell.base, end))
         past++;
     interpreter->sets.work += (state->cell_count - first) / 16;
+    if (keeps && past == first + 1 && state->cells[first].offset == cell.offset &&
+        state->cells[first].size == cell.size) {
+        state->cells[first].value = cell.value;
+        return;
+    }
     struct fs_memory_cell added[3];
     size_t count = 0;
     if (past > first && state->cells[first].offset < cell.offset)
@@ -253,7 +288,8 @@ static void replace(struct fs_interpreter *interpreter, struct fs_state *state,
     if (past != first + count)
         memmove(state->cells + first + count, state->cells + past,
                 (state->cell_count - past) * sizeof cell);
-    memcpy(state->cells + first, added, count * sizeof cell);
+    for (size_t i = 0; i < count; i++)
+        state->cells[first + i] = added[i];
     state->cell_count = total;
 }
 

@@ -17,7 +17,7 @@ struct fs_fact {
     uint8_t condition, code, size;
 };
 
-enum { FS_MOST_FACTS = 12, FS_MOST_CELLS = 1024 };
+enum { FS_MOST_FACTS = 12, FS_MOST_CELLS = 1024, FS_MOST_SPARES = 256 };
 #define FS_ALL_SCENARIOS UINT64_MAX
 
 /* How a path stands to the last call that the GPU refused. */
@@ -46,9 +46,10 @@ struct fs_state {
     uint64_t forks; /* a hash that changes whenever the path divides or meets another */
     uint64_t tests; /* a bit for each depth of calls at which the GPU has decided a branch */
     bool tested;    /* the GPU has decided a branch, at any depth */
-    bool input_is_constrained;    /* another path refused this GPU for some input */
-    uint64_t stored_function;     /* the last function whose address went into memory */
-    struct fs_memory_cell *cells; /* ascending, and none overlaps another */
+    bool input_is_constrained; /* another path refused this GPU for some input */
+    uint64_t stored_function;  /* the last function whose address went into memory */
+    /* These come last. The cells ascend, and none overlaps another. */
+    struct fs_memory_cell *cells;
     size_t cell_count, cell_capacity;
 };
 
@@ -58,6 +59,9 @@ struct fs_interpreter {
     struct fs_sets sets;
     uint64_t name;      /* a hash of the instruction being run and its chain of calls */
     size_t state_bytes; /* of all states that exist */
+    struct fs_state *spares[FS_MOST_SPARES]; /* destroyed ones, since each branch needs a copy */
+    size_t spare_count;
+    bool marks_sparse; /* see FS_SPARSE */
     void *context;
     /* Sets what memory holds that the path has not written, or returns false. */
     bool (*recall)(void *context, const struct fs_state *state, struct fs_value address,
@@ -72,6 +76,11 @@ struct fs_interpreter {
     /* A join has put `joined` in the place of `old`, which may have been an address. */
     void (*on_alias)(void *context, struct fs_value joined, struct fs_value old);
 };
+
+void fs_interpreter_deinit(struct fs_interpreter *interpreter);
+
+/* It has room for so many cells, and holds none. The rest of it is undefined. */
+struct fs_state *fs_state_take(struct fs_interpreter *interpreter, size_t cell_count);
 
 /* Registers hold unknown input, and the stack is empty. */
 struct fs_state *fs_state_create(struct fs_interpreter *interpreter);

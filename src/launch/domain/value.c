@@ -1,13 +1,5 @@
 #include "launch/domain/value.h"
 
-uint64_t fs_number_at(const struct fs_sets *sets, struct fs_value value, size_t index) {
-    if (fs_is_number(value))
-        return value.number;
-    uint64_t number;
-    memcpy(&number, sets->numbers.data + value.number + index * sizeof number, sizeof number);
-    return number;
-}
-
 struct fs_value fs_set_of(struct fs_sets *sets, uint64_t *numbers, size_t count, unsigned marks) {
     fs_addresses sorted = {numbers, count, count};
     fs_addresses_sort(&sorted);
@@ -138,15 +130,11 @@ struct fs_value fs_compute(struct fs_sets *sets, enum fs_opcode code, struct fs_
     return code == FS_OP_ADD ? add_unknowns(a, b, marks) : other;
 }
 
-struct fs_value fs_narrow(struct fs_sets *sets, struct fs_value value, unsigned size) {
-    if (size >= sizeof(uint64_t) || value.base > FS_BASE_SET)
-        return value;
-    if (fs_is_number(value))
-        return fs_known(fs_truncate(value.number, size), value.marks);
-    uint64_t largest = fs_number_at(sets, value, value.count - 1U);
+struct fs_value fs_narrow_set(struct fs_sets *sets, struct fs_value set, unsigned size) {
+    uint64_t largest = fs_number_at(sets, set, set.count - 1U);
     return largest == fs_truncate(largest, size)
-               ? value
-               : compute_listed(sets, FS_OP_ADD, value, fs_known(0, 0), size);
+               ? set
+               : compute_listed(sets, FS_OP_ADD, set, fs_known(0, 0), size);
 }
 
 enum { LARGEST_MAJOR = 13 };

@@ -24,7 +24,9 @@ enum {
     FS_STALE = 1 << 2,            /* code that was not followed may have changed it */
     FS_MAYBE_CAPABILITY = 1 << 3, /* read at an offset where some object keeps a capability */
     FS_FROM_TABLE = 1 << 4,       /* read from a table at an index that is unknown or stale */
-    FS_FROM_CALLER = 1 << 15,     /* from an argument of the entry, in the walks that care */
+    /* No walk needs both of the next two, so they share a bit. */
+    FS_FROM_CALLER = 1 << 15, /* from an argument of the entry */
+    FS_SPARSE = 1 << 15,      /* shifted or divided by an unknown, so it may skip numbers */
     FS_TAINTS = ((1 << 5) - 1) | FS_FROM_CALLER,
     FS_SCALED = 1 << 5,            /* an unknown index, multiplied by the size of an element */
     FS_ANY_ELEMENT = 1 << 6,       /* an unknown index has been added to it */
@@ -121,7 +123,15 @@ static inline bool fs_is_stale_element(struct fs_value value) {
 static inline size_t fs_number_count(struct fs_value value) {
     return value.base == FS_BASE_SET ? value.count : fs_is_number(value);
 }
-uint64_t fs_number_at(const struct fs_sets *sets, struct fs_value value, size_t index);
+
+static inline uint64_t fs_number_at(const struct fs_sets *sets, struct fs_value value,
+                                    size_t index) {
+    if (fs_is_number(value))
+        return value.number;
+    uint64_t number;
+    memcpy(&number, sets->numbers.data + value.number + index * sizeof number, sizeof number);
+    return number;
+}
 
 /* Sorts the numbers, of which there must be some, and drops the repeated ones. */
 struct fs_value fs_set_of(struct fs_sets *sets, uint64_t *numbers, size_t count, unsigned marks);
@@ -130,8 +140,16 @@ struct fs_value fs_set_of(struct fs_sets *sets, uint64_t *numbers, size_t count,
 struct fs_value fs_compute(struct fs_sets *sets, enum fs_opcode code, struct fs_value a,
                            struct fs_value b, unsigned size);
 
+struct fs_value fs_narrow_set(struct fs_sets *sets, struct fs_value set, unsigned size);
+
 /* The low bytes. An unknown value keeps its name. */
-struct fs_value fs_narrow(struct fs_sets *sets, struct fs_value value, unsigned size);
+static inline struct fs_value fs_narrow(struct fs_sets *sets, struct fs_value value,
+                                        unsigned size) {
+    if (size >= sizeof(uint64_t) || value.base > FS_BASE_SET)
+        return value;
+    return fs_is_number(value) ? fs_known(fs_truncate(value.number, size), value.marks)
+                               : fs_narrow_set(sets, value, size);
+}
 
 /* The operation that last set the flags. If `code` is no comparison, `a` holds their bits. */
 struct fs_cpu_flags {

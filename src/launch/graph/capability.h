@@ -10,4 +10,8 @@ bool fs_graph_reads_capability(struct fs_graph *graph);
 /* Whether a call of this kind can give the capability. */
 bool fs_call_gives_capability(enum fs_call_kind call);
 
+/* Whether a caller of cudaDeviceGetAttribute only wants such things as a count of processors. */
+bool fs_edge_asks_only_for_input(struct fs_graph *graph, const struct fs_edge *edge,
+                                 uint32_t callee);
+
 #endif

@@ -22,6 +22,7 @@ struct fs_graph_node {
     uint8_t kind;
     uint8_t call;               /* an fs_call_kind; valid once `is_named` is set */
     uint8_t ask_distance;       /* to a question about the GPU */
+    uint8_t kernel_distance;    /* to a kernel's host stub, if that is near */
     uint8_t registrar_distance; /* to a function that offers others to Python or a framework */
     /* Results of fs_node_call and fs_node_never_returns, which threads share; 0 until needed. */
     _Atomic uint8_t late_call, ending;

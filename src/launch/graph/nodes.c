@@ -5,7 +5,7 @@
 #include "launch/graph/capability.h"
 #include "launch/graph/graph.h"
 
-enum { FARTHEST = UINT8_MAX, FARTHEST_NAMED = 5, FARTHEST_FROM_REGISTRAR = 5 };
+enum { FARTHEST = UINT8_MAX, NEAR = 5 };
 enum { LONGEST_CUDA_NAME = 80, LARGEST_EXAMINED = 2048 };
 
 typedef FS_ARRAY(uint32_t) node_list;
@@ -173,31 +173,37 @@ static void name_neighbours(struct fs_graph *graph, uint32_t register_fatbin) {
     }
 }
 
-static uint8_t *distance_of(struct fs_graph *graph, uint32_t node, bool to_question) {
-    return to_question ? &fs_get_node(graph, node)->ask_distance
-                       : &fs_get_node(graph, node)->registrar_distance;
+enum landmark { QUESTION, REGISTRAR, KERNEL };
+
+static uint8_t *distance_of(struct fs_graph *graph, uint32_t number, enum landmark landmark) {
+    struct fs_graph_node *node = fs_get_node(graph, number);
+    return landmark == QUESTION    ? &node->ask_distance
+           : landmark == REGISTRAR ? &node->registrar_distance
+                                   : &node->kernel_distance;
 }
 
 /* Sets the distances of all callers of the nodes in `queue`, except through CUDA's functions. */
 static void spread(struct fs_graph *graph, struct fs_arena *scratch, node_list queue,
-                   bool to_question) {
+                   enum landmark landmark) {
     for (size_t next = 0; next < queue.count; next++) {
         uint32_t node = queue.items[next];
-        uint8_t *own = distance_of(graph, node, to_question);
-        if (to_question && *own <= FARTHEST_NAMED && fs_call_asks(name_node(graph, node)))
+        uint8_t *own = distance_of(graph, node, landmark);
+        if (landmark == QUESTION && *own <= NEAR && fs_call_asks(name_node(graph, node)))
             *own = 1;
-        if (!to_question && *own >= FARTHEST_FROM_REGISTRAR)
+        if (landmark != QUESTION && *own >= NEAR)
             continue;
         FS_EACH_EDGE(edge, graph, node) {
             const struct fs_graph_node *from = fs_get_node(graph, edge->from);
-            uint8_t *distance = distance_of(graph, edge->from, to_question);
-            bool counts = edge->kind <= FS_REFERENCE_JUMP || to_question;
+            uint8_t *distance = distance_of(graph, edge->from, landmark);
+            bool counts = edge->kind <= FS_REFERENCE_JUMP || landmark != REGISTRAR;
             if (*distance || !counts || from->kind != FS_NODE_FUNCTION || from->call ||
-                (edge->is_doubtful && (*own > FARTHEST_NAMED || !fs_edge_is_real(graph, edge))))
+                (edge->is_doubtful &&
+                 (landmark == KERNEL || *own > NEAR || !fs_edge_is_real(graph, edge))) ||
+                (landmark == QUESTION && fs_edge_asks_only_for_input(graph, edge, node)))
                 continue;
             *distance = (uint8_t)FS_MIN(*own + 1, FARTHEST);
             *FS_PUSH(scratch, queue) = edge->from;
-            graph->asks_about_gpu |= to_question;
+            graph->asks_about_gpu |= landmark == QUESTION;
         }
     }
 }
@@ -210,6 +216,7 @@ void fs_graph_name_nodes(struct fs_graph *graph, const struct fs_start_up *start
     }
     node_list questions = {0};
     node_list registrars = {0};
+    node_list kernels = {0};
     for (uint32_t number = 1; number < fs_node_count(graph); number++) {
         struct fs_graph_node *node = fs_get_node(graph, number);
         const char *import = fs_import_at(graph->program, node->address);
@@ -222,8 +229,12 @@ void fs_graph_name_nodes(struct fs_graph *graph, const struct fs_start_up *start
         } else if (call == FS_CALL_REGISTRAR) {
             node->registrar_distance = 1;
             *FS_PUSH(&scratch, registrars) = number;
+        } else if (node->is_kernel) {
+            node->kernel_distance = 1;
+            *FS_PUSH(&scratch, kernels) = number;
         }
     }
-    spread(graph, &scratch, questions, true);
-    spread(graph, &scratch, registrars, false);
+    spread(graph, &scratch, questions, QUESTION);
+    spread(graph, &scratch, registrars, REGISTRAR);
+    spread(graph, &scratch, kernels, KERNEL);
 }

@@ -10,27 +10,6 @@ void fs_index_deinit(struct fs_index *index) {
     *index = (struct fs_index){0};
 }
 
-/* Nearby addresses get nearby slots, which spares the processor's cache. */
-static size_t first_place(const struct fs_index *index, uint64_t key) {
-    return (fs_mix(0, key >> 6) + (key & 63)) & (index->capacity - 1);
-}
-
-void fs_index_prefetch(const struct fs_index *index, uint64_t key) {
-    if (index->count)
-        __builtin_prefetch(&index->slots[first_place(index, key)]);
-}
-
-static struct fs_index_entry *find(const struct fs_index *index, uint64_t key) {
-    size_t at = first_place(index, key);
-    while (index->slots[at].used && index->slots[at].key != key)
-        at = (at + 1) & (index->capacity - 1);
-    return &index->slots[at];
-}
-
-uint32_t fs_index_get(const struct fs_index *index, uint64_t key) {
-    return index->count ? find(index, key)->value : 0;
-}
-
 void fs_index_reserve(struct fs_index *index, size_t count) {
     if (count * 3 < index->capacity * 2)
         return;
@@ -40,13 +19,14 @@ void fs_index_reserve(struct fs_index *index, size_t count) {
     index->slots = fs_allocated(calloc(index->capacity, sizeof *index->slots));
     for (size_t i = 0; i < old.capacity; i++)
         if (old.slots[i].used)
-            *find(index, old.slots[i].key) = old.slots[i];
+            *fs_index_find(index, old.slots[i].key) = old.slots[i];
     free(old.slots);
 }
 
 uint32_t *fs_index_slot(struct fs_index *index, uint64_t key) {
-    fs_index_reserve(index, index->count);
-    struct fs_index_entry *slot = find(index, key);
+    if (index->count * 3 >= index->capacity * 2)
+        fs_index_reserve(index, index->count);
+    struct fs_index_entry *slot = fs_index_find(index, key);
     index->count += !slot->used;
     slot->used = 1;
     slot->key = key;

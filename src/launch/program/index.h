@@ -15,8 +15,22 @@ struct fs_index {
 void fs_index_deinit(struct fs_index *index);
 #define FS_AUTO_INDEX __attribute__((cleanup(fs_index_deinit)))
 
+static inline size_t fs_index_first_place(const struct fs_index *index, uint64_t key) {
+    return (size_t)((key ^ key >> 32) * 0x9e3779b97f4a7c15U >> 32) & (index->capacity - 1);
+}
+
+/* The key's entry, or the free one that it would get. The table must have been given room. */
+static inline struct fs_index_entry *fs_index_find(const struct fs_index *index, uint64_t key) {
+    size_t at = fs_index_first_place(index, key);
+    while (index->slots[at].used && index->slots[at].key != key)
+        at = (at + 1) & (index->capacity - 1);
+    return &index->slots[at];
+}
+
 /* 0 when the key is absent. */
-uint32_t fs_index_get(const struct fs_index *index, uint64_t key);
+static inline uint32_t fs_index_get(const struct fs_index *index, uint64_t key) {
+    return index->count ? fs_index_find(index, key)->value : 0;
+}
 
 /* Where the key's value is kept, until the next key is added; 0 is there for a new key. */
 uint32_t *fs_index_slot(struct fs_index *index, uint64_t key);
@@ -24,7 +38,10 @@ uint32_t *fs_index_slot(struct fs_index *index, uint64_t key);
 void fs_index_reserve(struct fs_index *index, size_t count);
 
 /* A large table lies outside the processor's cache. This starts fetching a key's place. */
-void fs_index_prefetch(const struct fs_index *index, uint64_t key);
+static inline void fs_index_prefetch(const struct fs_index *index, uint64_t key) {
+    if (index->count)
+        __builtin_prefetch(&index->slots[fs_index_first_place(index, key)]);
+}
 
 /* Hands out many small pieces of an arena at little cost. Start with {0}. */
 struct fs_slab {

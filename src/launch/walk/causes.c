@@ -44,8 +44,10 @@ static uint64_t try_capability(struct fs_graph *graph, struct fs_reach_query *qu
 }
 
 /* Where a walk is long, one with the capability left open stands for those with each of them. */
-void fs_find_causes(struct fs_graph *graph, struct fs_reach_query *query) {
+void fs_walk_with_causes(struct fs_graph *graph, struct fs_reach_query *query) {
     FS_AUTO_ARENA struct fs_arena scratch = {0};
+    query->was_entered = FS_NEW(&scratch, bool, fs_node_count(graph));
+    fs_walk_to_goals(graph, query);
     fs_numbers capabilities = capabilities_to_try(&scratch);
     uint64_t steps = query->steps;
     FS_EACH(sm, capabilities)
@@ -53,4 +55,5 @@ void fs_find_causes(struct fs_graph *graph, struct fs_reach_query *query) {
             steps = try_capability(graph, query, *sm);
     if (steps >= STEPS_WORTH_REPEATING)
         try_capability(graph, query, FS_OPEN_CAPABILITY);
+    query->was_entered = NULL;
 }

@@ -7,7 +7,7 @@
 
 #include "launch/walk/core/query.h"
 
-/* After fs_walk_to_goals: finds out which of the undecided goals are avoided. */
-void fs_find_causes(struct fs_graph *graph, struct fs_reach_query *query);
+/* Walks to the goals, and then finds out which of the undecided ones are avoided. */
+void fs_walk_with_causes(struct fs_graph *graph, struct fs_reach_query *query);
 
 #endif

@@ -91,9 +91,11 @@ static void find_suspects(struct fs_graph *graph, struct fs_reach_query *query) 
     FS_EACH(goal, query->goals) {
         goal->opt_ins =
             may_be_opted_in_elsewhere(graph, goal) ? FS_ALL_OPT_INS : goal->seen.opt_ins;
-        lacks_opt_in |=
-            goal->route->reach != FS_REACH_REACHED &&
-            fs_find_excess(&goal->seen.largest, goal->body, query->sm, goal->opt_ins).kind;
+        struct fs_launch_sizes to_be_granted = {.dynamic_shared = goal->seen.largest.dynamic_shared,
+                                                .cluster_blocks =
+                                                    goal->seen.largest.cluster_blocks};
+        lacks_opt_in |= goal->route->reach != FS_REACH_REACHED &&
+                        fs_find_excess(&to_be_granted, goal->body, query->sm, goal->opt_ins).kind;
     }
     if (lacks_opt_in)
         fs_walk_to_goals(graph, query);

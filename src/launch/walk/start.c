@@ -80,6 +80,7 @@ void fs_walker_init(struct fs_walker *walker, struct fs_graph *graph,
                                  .budget = query->is_program         ? program_budget
                                            : query->has_small_budget ? small_budget
                                                                      : library_budget};
+    walker->interpreter.marks_sparse = fs_checks_limits(walker) && !fs_is_sampling(walker);
     if (query->wants_every_answer)
         walker->budget.all *= THOROUGH_FACTOR;
     FS_EACH(goal, query->goals) {
@@ -101,7 +102,7 @@ void fs_walker_deinit(struct fs_walker *walker) {
     fs_slice_deinit(&walker->slice);
     fs_flow_deinit(&walker->flow);
     fs_index_deinit(&walker->useful_pads);
-    fs_buffer_deinit(&walker->interpreter.sets.numbers);
+    fs_interpreter_deinit(&walker->interpreter);
 }
 
 enum fs_doubt fs_start_at(struct fs_walker *walker, uint32_t node, bool is_sure, uint64_t steps) {

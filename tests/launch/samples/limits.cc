@@ -148,6 +148,40 @@ static inline int opts_in_for_either() {
     return 0;
 }
 
+static KEPT unsigned shared_factor(unsigned a, unsigned b) {
+    while (b) {
+        unsigned rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+// The sizes differ, so that an optimising compiler makes a table of jumps.
+#define CHOOSING(name, choice)                                                                     \
+    static inline int name() {                                                                     \
+        switch (choice) {                                                                          \
+        case 1: return LAUNCH(small, 1, 0);                                                        \
+        case 2: return LAUNCH(small, 2, 8);                                                        \
+        case 3: return LAUNCH(small, 3, 64);                                                       \
+        case 4: return LAUNCH(small, 4, 16);                                                       \
+        case 5: return LAUNCH(small, 5, 32);                                                       \
+        case 8: return LAUNCH(large, TOO_MANY, 0);                                                 \
+        }                                                                                          \
+        return 0;                                                                                  \
+    }
+CHOOSING(switches_on_input, input())
+CHOOSING(switches_on_divisor, shared_factor(4, input()))
+
+static inline int compares_divisor() {
+    return shared_factor(4, input()) == 8 ? LAUNCH(large, TOO_MANY, 0) : 0;
+}
+
+static inline int launches_after_divisor() {
+    consult(shared_factor(4, input()));
+    return LAUNCH(large, TOO_MANY, 0);
+}
+
 int main() {
     return CASE();
 }

@@ -4,7 +4,7 @@
 void launch_special();
 int current_major();
 
-#if defined(KERNEL_LIBRARY) || defined(HELPED_PROGRAM) || defined(PROBING) || defined(ENDLESS) || defined(GIVING_UP)
+#if defined(KERNEL_LIBRARY) || defined(HELPED_PROGRAM) || defined(PROBING) || defined(ENDLESS) || defined(GIVING_UP) || defined(AFTER_OPT_IN) || defined(ASKING)
 DEFINE_KERNEL(special)
 DEFINE_KERNEL(fallback)
 REGISTER_UNIT(REGISTER_KERNEL(special) REGISTER_KERNEL(fallback))
@@ -63,6 +63,30 @@ int main() {
     else if (PROBING)
         fallback();
     return input();
+}
+#elif defined(AFTER_OPT_IN)
+static KEPT int try_special() {
+    if (cudaFuncSetAttribute((const void *)special, 8, 1))
+        return 11;
+    special();
+    return 0;
+}
+
+int main() {
+    int status = try_special();
+    if (AFTER_OPT_IN)
+        fallback();
+    return input();
+}
+#elif defined(ASKING)
+static KEPT int blocks() {
+    int first = attribute(ASKING);
+    return first * attribute(MULTIPROCESSORS);
+}
+
+int main() {
+    if (consult(blocks()))
+        special();
 }
 #elif defined(GIVING_UP)
 // What g++ makes of a call to a [[noreturn]] function of another library, here `input`.

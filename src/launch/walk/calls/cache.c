@@ -13,8 +13,8 @@ enum { OBJECT_REACH = 16384, MOST_USERS = 64, FIRST_RARE_OFFSET = 256 };
 enum { STARTED = 1, FINISHED = 2, TESTS_GPU = 4 };
 
 struct fs_cache {
-    struct fs_interpreter *interpreter;
-    struct fs_state *memory; /* what priming stored; NULL until fs_cache_start */
+    struct fs_interpreter plain; /* for `memory`; the walker's hooks would lead back here */
+    struct fs_state *memory;     /* what priming stored; NULL until fs_cache_start */
     /*
      * By an offset and a size: the number from the GPU that some object was given there, plus 1.
      * UINT32_MAX stands for several numbers.
@@ -30,13 +30,15 @@ struct fs_cache {
      */
     struct fs_index filled; /* by address / WORD */
     bool may_all_be_filled;
-    bool sees_all_filling; /* a small program whose initialisers do not ask about the GPU */
-    bool is_incomplete;    /* the budget had no room for a function that may fill the variable */
+    bool sees_all_filling;  /* it is a small program, so a variable not in `filled` is in doubt */
+    bool runs_initializers; /* they are priming it, and what they store is there before main */
+    bool is_incomplete;     /* the budget had no room for a function that may fill the variable */
 };
 
 static void release(void *value) {
     struct fs_cache *cache = value;
-    fs_state_destroy(cache->interpreter, cache->memory);
+    fs_state_destroy(&cache->plain, cache->memory);
+    fs_interpreter_deinit(&cache->plain);
     fs_index_deinit(&cache->fields);
     fs_index_deinit(&cache->read);
     fs_index_deinit(&cache->written);
@@ -45,14 +47,10 @@ static void release(void *value) {
 
 struct fs_cache *fs_cache_create(struct fs_walker *walker) {
     struct fs_cache *cache = fs_alloc_owner(&walker->arena, sizeof *cache, release);
-    cache->interpreter = &walker->interpreter;
+    cache->plain.code = walker->graph->code;
     cache->primed = FS_NEW(&walker->arena, uint8_t, fs_node_count(walker->graph));
     cache->may_all_be_filled = !walker->query->is_program;
-    FS_EACH(initializer, walker->graph->program->initializers)
-        if (fs_get_node(walker->graph, fs_node_by_address(walker->graph, *initializer))
-                ->ask_distance)
-            cache->may_all_be_filled = true;
-    cache->sees_all_filling = !cache->may_all_be_filled && fs_is_small_program(walker);
+    cache->sees_all_filling = walker->query->is_program && fs_is_small_program(walker);
     return cache;
 }
 
@@ -120,22 +118,15 @@ bool fs_cache_has_statics(struct fs_walker *walker) {
     return walker->cache->primed[node] & FINISHED;
 }
 
-/* The cache's own memory is used without the walker's hooks, which would lead back here. */
-static struct fs_interpreter plain_interpreter(const struct fs_walker *walker) {
-    return (struct fs_interpreter){.code = walker->graph->code};
-}
-
 static struct fs_value cached(const struct fs_walker *walker, struct fs_value address,
                               unsigned size) {
-    struct fs_interpreter plain = plain_interpreter(walker);
     address.marks = 0;
-    return fs_read_memory(&plain, walker->cache->memory, address, size);
+    return fs_read_memory(&walker->cache->plain, walker->cache->memory, address, size);
 }
 
 /* Where two functions store different numbers, neither is believed. */
 static void keep(struct fs_walker *walker, struct fs_value address, unsigned size,
                  struct fs_value value) {
-    struct fs_interpreter plain = plain_interpreter(walker);
     address.marks = 0;
     if (value.base == FS_BASE_SET)
         value = fs_unknown(fs_name_of(address), FS_DOUBTFUL);
@@ -146,8 +137,7 @@ static void keep(struct fs_walker *walker, struct fs_value address, unsigned siz
         else if (fs_is_number(value) && fs_is_local_address(old))
             return;
     }
-    fs_write_memory(&plain, walker->cache->memory, address, size, value);
-    walker->interpreter.state_bytes += plain.state_bytes;
+    fs_write_memory(&walker->cache->plain, walker->cache->memory, address, size, value);
 }
 
 static uint64_t initial_value(const struct fs_walker *walker, struct fs_value address,
@@ -172,11 +162,10 @@ static void note_constant(struct fs_walker *walker, struct fs_value address, uns
 void fs_cache_note_store(struct fs_walker *walker, const struct fs_state *state,
                          struct fs_value address, unsigned size, struct fs_value value) {
     bool is_variable = fs_is_number(address) || address.base == FS_BASE_THREAD;
-    if (!walker->is_priming) {
-        if (fs_is_number(address))
-            note_filled(walker->cache, address.number, size);
+    if (fs_is_number(address) && (!walker->is_priming || walker->cache->runs_initializers))
+        note_filled(walker->cache, address.number, size);
+    if (!walker->is_priming)
         return;
-    }
     if (is_variable)
         *fs_index_slot(&walker->cache->written, address.number) = 1;
     bool is_table_of_new_object = !is_variable && (address.marks & FS_FRESH) && size == WORD &&
@@ -247,13 +236,14 @@ static struct fs_value cached_variable(struct fs_walker *walker, struct fs_value
     return fs_marked(value, is_in_doubt ? FS_STALE : 0);
 }
 
-/* A callback may find an object changed through any pointer to its start. */
+/* A callback or a thread may find an object changed through any pointer to its start. */
 static struct fs_value cached_elsewhere(struct fs_walker *walker, const struct fs_state *state,
                                         struct fs_value address, unsigned size) {
     struct fs_value value = cached(walker, address, size);
+    bool runs_out_of_order = !state->scenarios || walker->has_threads;
     bool is_in_doubt = address.base == FS_BASE_THREAD
                            ? fs_is_disputed(walker, address)
-                           : !address.number && !state->scenarios && fs_is_small_program(walker);
+                           : !address.number && runs_out_of_order && fs_is_small_program(walker);
     return fs_marked(value, is_in_doubt && (value.marks & FS_FROM_GPU) ? FS_STALE : 0);
 }
 
@@ -368,18 +358,33 @@ static void prime_unless_template_is_idle(struct fs_walker *walker, uint32_t nod
     *count = is_idle ? *count + 1 : 0;
 }
 
+static void prime_with_initializers(struct fs_walker *walker) {
+    struct fs_cache *cache = walker->cache;
+    cache->runs_initializers = true;
+    FS_EACH(initializer, walker->graph->program->initializers) {
+        uint32_t node = fs_node_by_address(walker->graph, *initializer);
+        if (!fs_get_node(walker->graph, node)->ask_distance)
+            continue;
+        cache->may_all_be_filled = true;
+        if (cache->sees_all_filling)
+            run_to_prime(walker, node);
+    }
+    cache->runs_initializers = false;
+}
+
 /* A variable's writers are found when it is read. An object's cannot be, so they are run now. */
 void fs_cache_start(struct fs_walker *walker) {
     struct fs_graph *graph = walker->graph;
     if (walker->cache->memory)
         return;
-    walker->cache->memory = fs_state_create(&walker->interpreter);
+    walker->cache->memory = fs_state_create(&walker->cache->plain);
     walker->is_priming = true;
     struct fs_state *state = fs_state_create(&walker->interpreter);
     fs_write_properties(walker, state, FS_KEPT_PROPERTIES);
     fs_state_destroy(&walker->interpreter, state);
     fs_index_deinit(&walker->cache->fields);
     walker->is_priming = false;
+    prime_with_initializers(walker);
     FS_AUTO_ARENA struct fs_arena scratch = {0};
     FS_AUTO_INDEX struct fs_index idle_runs = {0};
     fs_node_list askers = {0};

@@ -50,6 +50,10 @@ uint64_t fs_steps_worth(const struct fs_walker *walker, uint32_t node,
         return 0;
     if (fs_in_slice(&walker->slice, node) && !walker->is_priming)
         return 0;
+    /* Code that launches kernels is long, and seldom the code that asks for the capability. */
+    if (walker->is_priming && callee->kernel_distance &&
+        !(is_small_program && walker->query->is_program))
+        return 0;
     if (arguments->has_slice_node)
         return STEPS_FOR_ASKER;
     if (fs_is_costly(walker, node))

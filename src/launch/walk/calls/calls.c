@@ -67,7 +67,7 @@ static enum fs_doubt enter(struct fs_walker *walker, const struct fs_state *befo
     fs_stack_pointer(&walker->interpreter, state)->number -=
         walker->graph->program->processor->return_address_bytes;
     fs_run_function(walker, &frame, state, call.address);
-    for (size_t i = 0; i < 2; i++) {
+    for (size_t i = 0; i < FS_TRACKS; i++) {
         if (frame.exits.returned[i])
             leave(walker, frame.exits.returned[i], before, frame.depth);
         if (frame.exits.thrown[i])
@@ -98,10 +98,14 @@ static bool skip_recursion(struct fs_walker *walker, struct fs_state *state, uin
 static bool seeks_goals(struct fs_walker *walker, const struct fs_state *state, uint32_t node) {
     if (!fs_in_slice(&walker->slice, node) || fs_is_costly(walker, node) || walker->is_priming)
         return false;
+    if (fs_checks_limits(walker) || (walker->query->is_program && walker->steps < STEPS_TO_SPARE))
+        return true;
+    /* If only this capability comes to the function, the GPU is the cause for all beneath it. */
+    const struct fs_reach_query *first = walker->query->seeks_causes_of;
+    if (first && !first->was_entered[node])
+        fs_mark_beneath(&walker->slice, node, FS_SETTLED);
     /* An unsure path has nothing to add where other paths have come before. */
-    bool can_afford =
-        fs_checks_limits(walker) || (walker->query->is_program && walker->steps < STEPS_TO_SPARE);
-    return state->scenarios == FS_ALL_SCENARIOS || can_afford ||
+    return (state->scenarios == FS_ALL_SCENARIOS && !first) ||
            !fs_check_settled(&walker->slice, node, &walker->interpreter.sets.work);
 }
 
@@ -119,7 +123,7 @@ static void note_cost(struct fs_walker *walker, struct own_call call, bool is_fo
 static bool has_needless_doubt(const struct fs_walker *walker, const struct fs_state *before,
                                uint32_t node, const struct fs_footprint *arguments,
                                const struct fs_exits *exits) {
-    const struct fs_state *after = exits->returned[0] ? exits->returned[0] : exits->returned[1];
+    const struct fs_state *after = fs_first_returned(exits);
     return after && before->scenarios == FS_ALL_SCENARIOS &&
            after->doubt == FS_DOUBT_CHANGED_MEMORY && !arguments->gpu_marks &&
            !arguments->has_slice_node && after->tests == before->tests &&
@@ -165,7 +169,7 @@ static void call_function(struct fs_walker *walker, struct fs_state *state, uint
     }
     if (is_for_goals)
         fs_check_settled(&walker->slice, node, &walker->interpreter.sets.work);
-    fs_note_visit(walker, node, walker->steps - first_step, own.returned[!state->scenarios]);
+    fs_note_visit(walker, node, walker->steps - first_step, own.returned[fs_track_of(state)]);
     if (walker->steps - first_step > STEPS_WORTH_A_SUMMARY &&
         walker->skipped_recursions == skipped_recursions &&
         (is_for_goals || !walker->query->is_program))
@@ -190,6 +194,9 @@ static void call_address(struct fs_walker *walker, struct fs_state *state, uint6
     uint32_t node = fs_node_by_address(graph, address);
     if (!node)
         node = fs_node_by_address(graph, fs_function_at(graph->program, address).start);
+    /* Running a stub would only show that it launches its kernel. */
+    if (!fs_is_small_program(walker) && fs_get_node(graph, node)->address == address)
+        node = fs_goal_of_stub(&walker->slice, node) ?: node;
     const struct fs_graph_node *callee = fs_get_node(graph, node);
     bool is_goal = fs_goal_of(&walker->slice, node);
     /* A function that leads to a goal is the program's own, whatever its name. */

@@ -204,7 +204,7 @@ void fs_use_goal(struct fs_walker *walker, struct fs_state *state, uint32_t node
     fs_arrive(walker, state, node, excess);
     fs_replay_excess(walker, state, node, asked);
     refuse(walker, state, node, fs_replay_refusal(walker, state, node));
-    walker->refused_launch = (struct fs_refused_launch){node, asked};
+    walker->refused_launch = (struct fs_refused_launch){node, .sizes = asked};
 }
 
 /* A kernel may write through any pointer in the array of its arguments. */
@@ -225,18 +225,20 @@ static void havoc_kernel_arguments(const struct cuda_call *call, struct fs_value
 static struct fs_value finish_launch(const struct cuda_call *call, struct fs_value sizes) {
     struct fs_walker *walker = call->walker;
     struct fs_state *state = call->state;
+    if (!walker->refused_launch.call)
+        walker->refused_launch.call = call->interpreter->name;
     struct fs_refused_launch refused = walker->refused_launch;
-    walker->refused_launch.node = 0;
     struct fs_launch_sizes asked = fs_checks_limits(walker) ? fs_read_sizes(walker, state, sizes)
                                                             : (struct fs_launch_sizes){0};
-    bool is_refused = refused.node && fs_launch_sizes_match(&asked, &refused.sizes);
-    /* A stub names its kernel on its first call only, and that path has since met the other. */
+    bool is_refused = refused.node && refused.call == call->interpreter->name &&
+                      fs_launch_sizes_match(&asked, &refused.sizes);
+    /* A stub names its kernel on its first call only, but all its paths make the same launch. */
     if (is_refused)
         refuse(walker, state, refused.node, fs_replay_refusal(walker, state, refused.node));
     else
         fs_replay_launch(walker, state, asked);
     /* A launch after the program has noticed that a kernel does not load is its fallback. */
-    if (state->refusal == FS_REFUSAL_NOTICED && !fs_checks_limits(walker))
+    if (state->refusal == FS_REFUSAL_NOTICED && state->scenarios && !fs_checks_limits(walker))
         fs_goal_of(&walker->slice, state->refused_goal)->seen.has_fallback = true;
     fs_forget_sizes(walker, state);
     return is_refused ? refused_status(call, INVALID_VALUE)

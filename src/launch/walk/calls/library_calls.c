@@ -96,16 +96,16 @@ static void call_back(struct fs_walker *walker, struct fs_state *state, enum fs_
     walker->frame->calls_main = call == FS_CALL_MAIN;
     struct fs_exits own = {0};
     walker->on_call(walker, state, function, &own);
-    for (size_t i = 0; i < 2 && call == FS_CALL_MAIN; i++)
+    for (size_t i = 0; i < FS_TRACKS && call == FS_CALL_MAIN; i++)
         fs_replay_return(walker, own.returned[i], true);
     /* A thread may never end, and what a handler does at exit is not seen before then. */
-    if (before && (!is_thread || !own.returned[!before->scenarios])) {
+    if (before && (!is_thread || !own.returned[fs_track_of(before)])) {
         fs_exits_destroy(walker, &own);
         fs_add_exit(walker, own.returned, before);
     } else {
         fs_state_destroy(interpreter, before);
     }
-    for (size_t i = 0; i < 2; i++)
+    for (size_t i = 0; i < FS_TRACKS; i++)
         if (own.returned[i])
             fs_return_from_call(interpreter, own.returned[i], fs_known(0, 0));
     fs_add_exits(walker, exits, &own);

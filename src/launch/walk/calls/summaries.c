@@ -58,13 +58,16 @@ static bool can_summarise(const struct fs_state *before, const struct fs_state *
 void fs_summary_add(struct fs_walker *walker, uint64_t key, const struct fs_state *before,
                     size_t first_arrival, const struct fs_exits *exits) {
     struct fs_summaries *summaries = walker->summaries;
-    const struct fs_state *after = exits->returned[!before->scenarios];
+    const struct fs_state *after = exits->returned[fs_track_of(before)];
     struct call_summary summary = {.returns = after != NULL,
                                    .tests_gpu = !after && walker->tested,
                                    .first_arrival = first_arrival,
                                    .end_arrival = fs_arrival_count(walker)};
-    if (!after && exits->returned[1])
-        return;
+    for (size_t track = 0; track < FS_TRACKS; track++) {
+        const struct fs_state *other = exits->returned[track];
+        if (other && (!after || other->refusal != after->refusal))
+            return;
+    }
     if (after) {
         summary.result = after->registers[walker->graph->program->convention->results[0]];
         summary.tests_gpu = after->tests >> walker->frame->depth & 1;

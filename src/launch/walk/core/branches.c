@@ -35,8 +35,9 @@ static bool is_dead_end(struct fs_walker *walker, uint64_t address) {
 static void constrain_other_paths(struct fs_walker *walker) {
     for (struct fs_frame *frame = walker->frame; frame; frame = frame->caller) {
         fs_constrain_pending(walker, frame->pending);
-        if (frame->exits.returned[0])
-            frame->exits.returned[0]->input_is_constrained = true;
+        for (size_t track = 0; track < FS_TRACKS; track++)
+            if (frame->exits.returned[track])
+                frame->exits.returned[track]->input_is_constrained = true;
         if (fs_in_slice(&walker->slice, frame->node))
             break;
     }
@@ -80,6 +81,15 @@ static bool may_test_limit(const struct fs_cpu_flags *flags) {
            is_capability_bound(bound.number);
 }
 
+/*
+ * The result of gcd(4, n) is never 16, although a program may have a case for that. So a launch
+ * for one particular value of such a kind must not show that a limit is exceeded.
+ */
+static bool selects_sparse_value(const struct fs_cpu_flags *flags, enum fs_condition condition) {
+    return (flags->a.marks & FS_SPARSE) && fs_is_number(flags->b) && flags->b.number > 1 &&
+           (condition == FS_IF_EQUAL || condition == FS_IF_NOT_EQUAL);
+}
+
 /* Whether a jump to the target begins another turn of a loop. */
 static bool goes_back(struct fs_walker *walker, const struct fs_point *point, uint64_t target) {
     struct fs_extent function = fs_function_at(walker->graph->program, point->address);
@@ -112,7 +122,8 @@ struct fs_branch_sides fs_decide_branch(struct fs_walker *walker, const struct f
                                     .doubt = fs_doubt_of(truth.marks),
                                     .refusals = {state->refusal, state->refusal}};
     bool is_open = truth.can_hold && truth.can_fail;
-    if (is_open && fs_checks_limits(walker) && may_test_limit(flags))
+    if (is_open && fs_checks_limits(walker) &&
+        (may_test_limit(flags) || selects_sparse_value(flags, condition)))
         truth.marks |= FS_DOUBTFUL;
     if (is_open && !fs_is_replaying(walker))
         split_refusal(walker, state, flags, condition, &sides);
@@ -131,7 +142,8 @@ struct fs_branch_sides fs_decide_branch(struct fs_walker *walker, const struct f
         sides.is_taken[0] = sides.is_taken[1] = true;
         if (state->tested || fs_checks_limits(walker))
             sides.scenarios[truth.can_hold] = 0;
-    } else if (is_open && state->scenarios && is_doubtful(walker, state, truth.marks, targets)) {
+    } else if (is_open && state->scenarios && !fs_is_sampling(walker) &&
+               is_doubtful(walker, state, truth.marks, targets)) {
         sides.scenarios[0] = scenarios_where(flags, condition);
         sides.scenarios[1] = ~sides.scenarios[0];
         /* A loop is taken to end, however many turns the GPU may make it take. */

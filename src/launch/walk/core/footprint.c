@@ -133,7 +133,8 @@ static void visit(struct traversal *traversal, struct fs_value value, unsigned d
     const struct fs_state *state = traversal->state;
     traversal->found.gpu_marks |= is_near ? value.marks & (FS_FROM_GPU | FS_DOUBTFUL) : 0;
     traversal->found.digest = fs_mix(traversal->found.digest, value.marks & FS_TAINTS);
-    visit_numbers(traversal, value, depth <= 1);
+    if (!traversal->written)
+        visit_numbers(traversal, value, depth <= 1);
     if (value.base == FS_BASE_SET || depth > POINTER_DEPTH)
         return;
     int64_t start = fs_offset_of(value);

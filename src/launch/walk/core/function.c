@@ -65,7 +65,7 @@ static struct fs_state *make_call(struct fs_walker *walker, const struct fs_poin
     } else {
         fs_state_destroy(&walker->interpreter, before);
     }
-    for (size_t i = 0; i < 2; i++) {
+    for (size_t i = 0; i < FS_TRACKS; i++) {
         if (exits.thrown[i])
             pass_exception(walker, exits.thrown[i]);
         if (is_tail_call)
@@ -75,10 +75,11 @@ static struct fs_state *make_call(struct fs_walker *walker, const struct fs_poin
     }
     if (is_tail_call || !point->next)
         return NULL;
-    if (!exits.returned[0] || !exits.returned[1])
-        return exits.returned[0] ? exits.returned[0] : exits.returned[1];
-    fs_wait_at(walker, point->next, exits.returned[1]);
-    return exits.returned[0];
+    struct fs_state *first = fs_first_returned(&exits);
+    for (size_t i = 0; i < FS_TRACKS; i++)
+        if (exits.returned[i] && exits.returned[i] != first)
+            fs_wait_at(walker, point->next, exits.returned[i]);
+    return first;
 }
 
 /*
@@ -121,7 +122,7 @@ static void jump(struct fs_walker *walker, const struct fs_point *point, struct 
         return;
     }
     state->forks = fs_mix(state->forks, point->address);
-    if (target.marks & FS_DOUBTFUL)
+    if ((target.marks & (FS_DOUBTFUL | FS_SPARSE)) && !fs_is_sampling(walker))
         fs_limit_scenarios(state, 0, FS_DOUBT_GPU_TEST);
     for (size_t i = 0; i < target.count; i++)
         jump_to(walker, point, fs_state_copy(interpreter, state),
@@ -218,6 +219,8 @@ void fs_run_function(struct fs_walker *walker, struct fs_frame *frame, struct fs
     walker->frame = frame;
     frame->pending = &pending;
     fs_note_entered(walker, frame->node);
+    if (walker->query->was_entered && !walker->is_priming)
+        walker->query->was_entered[frame->node] = true;
     frame->stack = *fs_stack_pointer(&walker->interpreter, state);
     go_to(walker, state, address, false);
     while (pending.waiting.size && !is_past_budget(walker)) {
@@ -259,7 +262,7 @@ enum fs_doubt fs_run_alone(struct fs_walker *walker, uint32_t node, bool is_sure
     for (size_t i = 0; fs_is_sampling(walker) && i < convention->argument_count; i++)
         state->registers[convention->arguments[i]].marks |= FS_FROM_CALLER;
     fs_run_function(walker, &frame, state, address);
-    for (size_t i = 0; i < 2; i++)
+    for (size_t i = 0; i < FS_TRACKS; i++)
         if (frame.exits.returned[i]) {
             escape_results(walker, frame.exits.returned[i]);
             fs_replay_return(walker, frame.exits.returned[i], walker->query->is_program);

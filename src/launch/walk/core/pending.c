@@ -54,12 +54,11 @@ static bool tests_byte_at_once(const struct fs_point *point) {
            exit->code == FS_OP_JUMP;
 }
 
-/* Paths that are taken in no scenario wait apart from the others. */
 static uint32_t find_place(const struct fs_frame *frame, struct fs_point *point,
                            const struct fs_state *state) {
     struct fs_pending *pending = frame->pending;
     uint64_t key = tests_byte_at_once(point) ? fs_mix(point->address, frame->site) : point->address;
-    uint32_t *known = fs_index_slot(&pending->place_numbers, key * 2 + !state->scenarios);
+    uint32_t *known = fs_index_slot(&pending->place_numbers, key * FS_TRACKS + fs_track_of(state));
     if (!*known) {
         struct waiting_place added = {.point = point};
         fs_buffer_append(&pending->places, FS_KEY(added));
@@ -81,6 +80,11 @@ static bool starts_afresh(const struct fs_walker *walker, const struct waiting_p
 /* A loop whose every branch is known is run turn by turn, as when a table is searched. */
 void fs_wait_at(struct fs_walker *walker, struct fs_point *point, struct fs_state *state) {
     struct fs_frame *frame = walker->frame;
+    /* A sample takes both sides of a test of the GPU as sure, so this path is unsure on any GPU. */
+    if (!state->scenarios && fs_is_sampling(walker)) {
+        fs_state_destroy(&walker->interpreter, state);
+        return;
+    }
     uint32_t number = find_place(frame, point, state);
     struct waiting_place *place = place_at(frame->pending, number);
     walker->interpreter.name = fs_mix(frame->name, point->address + 1);

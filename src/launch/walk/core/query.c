@@ -1,9 +1,9 @@
 #include "launch/walk/core/query.h"
 
-/* A mangled name gives the template's own name before its arguments, so its start is enough. */
+#include "base/mangled.h"
+
 uint64_t fs_template_of(struct fs_span symbol) {
-    enum { HASHED_BYTES = 44 };
-    return fs_span_hash(fs_span_first(symbol, HASHED_BYTES), 0);
+    return fs_span_hash(fs_symbol_stem(symbol), 0);
 }
 
 void fs_touch(struct fs_goal *goal, enum fs_doubt doubt, bool is_real) {

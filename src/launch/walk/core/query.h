@@ -57,6 +57,7 @@ struct fs_reach_query {
     uint64_t steps;                   /* that the walk took */
     bool has_unknown_opt_in;          /* the walk met one for a kernel that it could not tell */
     FS_ARRAY(uint32_t) closed_guards; /* see guards.h */
+    bool *was_entered; /* by node: the walk ran it in search of goals. NULL if nobody wants that */
 };
 
 #endif

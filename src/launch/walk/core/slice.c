@@ -34,6 +34,21 @@ fs_node_list fs_launchers_of(struct fs_arena *arena, const struct fs_slice *slic
     return launchers;
 }
 
+uint32_t fs_goal_of_stub(struct fs_slice *slice, uint32_t node) {
+    struct fs_slice_node *own = &slice->nodes[node];
+    const struct fs_child *child = &slice->children.items[own->last_child];
+    if (!fs_goal_of(slice, child->node))
+        return 0;
+    if (!(own->flags & FS_STUB_CHECKED)) {
+        bool is_stub = true;
+        FS_EACH_CHILD(other, slice, node)
+            is_stub &= other->node == child->node;
+        is_stub = is_stub && fs_node_is_stub_of(slice->graph, node, child->node);
+        own->flags |= FS_STUB_CHECKED | (is_stub ? FS_STUB : 0);
+    }
+    return own->flags & FS_STUB ? child->node : 0;
+}
+
 size_t fs_count_uncovered(const struct fs_slice *slice, uint32_t first) {
     FS_AUTO_ARENA struct fs_arena scratch = {0};
     FS_AUTO_INDEX struct fs_index seen = {0};
@@ -59,6 +74,8 @@ static void mark_beneath(struct fs_slice *slice, uint32_t first, unsigned flag,
         slice->nodes[node].flags |= (uint16_t)flag;
         if (flag == FS_UNEXPLORED)
             slice->nodes[node].doubt = (uint8_t)doubt;
+        if (flag == FS_SETTLED && fs_goal_of(slice, node))
+            fs_touch(fs_goal_of(slice, node), doubt, true);
         FS_EACH_CHILD(child, slice, node)
             *FS_PUSH(&scratch, pending) = child->node;
     }

@@ -18,6 +18,8 @@ enum {
     FS_WANTED = 1 << 4,     /* it leads to a goal that is not reached yet */
     FS_CLOSED = 1 << 5,     /* a guard keeps it from every goal, whatever its arguments */
     FS_SETTLED = 1 << 6,    /* some path has come to each goal beneath it */
+    FS_STUB_CHECKED = 1 << 7,
+    FS_STUB = 1 << 8, /* nvcc made it to launch its one goal */
 };
 
 struct fs_slice_node {
@@ -78,10 +80,13 @@ uint32_t fs_slice_node_at(const struct fs_slice *slice, uint64_t address);
 fs_node_list fs_launchers_of(struct fs_arena *arena, const struct fs_slice *slice,
                              const struct fs_goal *goal);
 
+/* The kernel for which nvcc made this stub, or 0 if it is not the stub of a goal. */
+uint32_t fs_goal_of_stub(struct fs_slice *slice, uint32_t node);
+
 /* How many nodes lie beneath this one that no entry has covered yet, itself included. */
 size_t fs_count_uncovered(const struct fs_slice *slice, uint32_t first);
 
-/* Sets one flag on a node and on all that lies beneath it. */
+/* Sets one flag on a node and on all that lies beneath it. FS_SETTLED also touches the goals. */
 void fs_mark_beneath(struct fs_slice *slice, uint32_t first, unsigned flag);
 
 /* Sets FS_UNEXPLORED likewise. */

@@ -34,10 +34,11 @@ bool fs_absorb_state(struct fs_walker *walker, struct fs_state *into, struct fs_
     return changed;
 }
 
-void fs_add_exit(struct fs_walker *walker, struct fs_state *exits[2], struct fs_state *state) {
+void fs_add_exit(struct fs_walker *walker, struct fs_state *exits[FS_TRACKS],
+                 struct fs_state *state) {
     if (!state)
         return;
-    struct fs_state **exit = &exits[!state->scenarios];
+    struct fs_state **exit = &exits[fs_track_of(state)];
     if (*exit)
         fs_absorb_state(walker, *exit, state, false);
     else
@@ -51,14 +52,14 @@ void fs_return_with(struct fs_walker *walker, struct fs_state *state, struct fs_
 }
 
 void fs_add_exits(struct fs_walker *walker, struct fs_exits *exits, const struct fs_exits *from) {
-    for (size_t i = 0; i < 2; i++) {
+    for (size_t i = 0; i < FS_TRACKS; i++) {
         fs_add_exit(walker, exits->returned, from->returned[i]);
         fs_add_exit(walker, exits->thrown, from->thrown[i]);
     }
 }
 
 void fs_exits_destroy(struct fs_walker *walker, struct fs_exits *exits) {
-    for (size_t i = 0; i < 2; i++) {
+    for (size_t i = 0; i < FS_TRACKS; i++) {
         fs_state_destroy(&walker->interpreter, exits->returned[i]);
         fs_state_destroy(&walker->interpreter, exits->thrown[i]);
     }

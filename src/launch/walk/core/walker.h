@@ -10,12 +10,26 @@
 enum { FS_NEAR_QUESTION = 5 };
 
 /*
- * The states in which a call ends; NULL for none. Index 1 is for paths that are taken in no
- * scenario, which are kept apart so that they cost the others no precision.
+ * Paths are joined only with others on the same track. One that is taken in no scenario would cost
+ * the others precision. One that has seen an error would make their launches look like fallbacks.
  */
+enum { FS_TRACKS = 4 };
+static inline unsigned fs_track_of(const struct fs_state *state) {
+    return (state->scenarios ? 0U : 1U) + (state->refusal == FS_REFUSAL_NOTICED ? 2U : 0U);
+}
+
+/* The states in which a call ends, by track; NULL for none. */
 struct fs_exits {
-    struct fs_state *returned[2], *thrown[2];
+    struct fs_state *returned[FS_TRACKS], *thrown[FS_TRACKS];
 };
+
+/* The state on the first track that has one, or NULL. */
+static inline struct fs_state *fs_first_returned(const struct fs_exits *exits) {
+    for (size_t track = 0; track < FS_TRACKS; track++)
+        if (exits->returned[track])
+            return exits->returned[track];
+    return NULL;
+}
 
 /* One call that is being interpreted. */
 struct fs_frame {
@@ -86,9 +100,10 @@ struct fs_walker {
     bool guard_is_open; /* the check of a guard came near a goal */
     bool has_refused;   /* the GPU has refused a call */
 
-    /* The launch that is being made, if it asks for too much. */
+    /* The last launch that asked for too much. */
     struct fs_refused_launch {
         uint32_t node; /* of its goal; 0 for none */
+        uint64_t call; /* the name of the instruction that makes it; 0 until a path comes there */
         struct fs_launch_sizes sizes;
     } refused_launch;
 };
@@ -134,7 +149,8 @@ bool fs_absorb_state(struct fs_walker *walker, struct fs_state *into, struct fs_
                      bool widens);
 
 /* These take the state. It may be NULL for the first. */
-void fs_add_exit(struct fs_walker *walker, struct fs_state *exits[2], struct fs_state *state);
+void fs_add_exit(struct fs_walker *walker, struct fs_state *exits[FS_TRACKS],
+                 struct fs_state *state);
 void fs_return_with(struct fs_walker *walker, struct fs_state *state, struct fs_value result,
                     struct fs_exits *exits);
 
