@@ -22,8 +22,8 @@ static struct fs_value compute(struct fs_interpreter *interpreter, const struct 
         a.count = index_count(state, a);
     if (code == FS_OP_SHIFT_LEFT && fs_is_listed(a) && (a.marks & FS_STALE))
         a.marks |= FS_FROM_TABLE;
-    if (interpreter->marks_sparse && !fs_is_listed(b) &&
-        (code == FS_OP_SHIFT_LEFT || code == FS_OP_DIVIDE || code == FS_OP_DIVIDE_SIGNED))
+    bool divides_constant = (code == FS_OP_DIVIDE || code == FS_OP_DIVIDE_SIGNED) && fs_is_listed(a);
+    if (interpreter->marks_sparse && !fs_is_listed(b) && (code == FS_OP_SHIFT_LEFT || divides_constant))
         b.marks |= FS_SPARSE;
     return fs_compute(&interpreter->sets, code, a, b, size);
 }
@@ -172,12 +172,12 @@ static bool clears_register(const struct fs_operation *operation) {
            operation->a.base == operation->b.base;
 }
 
-/* Compilers test two statuses at once, as in `first | second`, so one that is known must count. */
+/* Compilers test two statuses at once, as `first | second`, and an error must not be lost in that. */
 static struct fs_value compute_in_state(struct fs_interpreter *interpreter, struct fs_state *state,
                                         enum fs_opcode code, struct fs_value a, struct fs_value b,
                                         uint8_t size) {
     struct fs_value result = compute(interpreter, state, code, a, b, size);
-    if (code == FS_OP_OR && !fs_is_listed(result) &&
+    if (code == FS_OP_OR && state->refusal == FS_REFUSAL_NOTICED && !fs_is_listed(result) &&
         ((fs_is_number(a) && a.number) || (fs_is_number(b) && b.number)))
         fs_assume(interpreter, state,
                   &(struct fs_cpu_flags){result, fs_known(0, 0), FS_OP_COMPARE, size},

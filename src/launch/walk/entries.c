@@ -44,14 +44,6 @@ static void walk_listed(struct fs_walker *walker) {
         walk_entry(walker, node, is_sure);
 }
 
-static bool has_caller_in_slice(struct fs_walker *walker, uint32_t node) {
-    FS_EACH_EDGE(edge, walker->graph, node)
-        if (edge->from != node && fs_in_slice(&walker->slice, edge->from) &&
-            fs_edge_is_real(walker->graph, edge))
-            return true;
-    return false;
-}
-
 static bool is_kernel_stub(struct fs_walker *walker, uint32_t node) {
     const struct fs_slice *slice = &walker->slice;
     uint32_t child = fs_any_child(slice, node);
@@ -74,7 +66,7 @@ static enum fs_entry_certainty certainty_as_export(struct fs_walker *walker, uin
         fs_symbol_at(walker->graph->program, fs_get_node(walker->graph, node)->address);
     if (!symbol || !symbol->exported || is_kernel_stub(walker, node))
         return FS_NO_ENTRY;
-    bool may_be_internal = symbol->weak && has_caller_in_slice(walker, node);
+    bool may_be_internal = symbol->weak && fs_has_caller_in_slice(&walker->slice, node);
     return may_be_internal || !symbol->is_function ? FS_UNSURE_ENTRY : FS_SURE_ENTRY;
 }
 
@@ -83,7 +75,7 @@ static void walk_outermost_exports(struct fs_walker *walker) {
     fs_mark_wanted(slice);
     FS_EACH(node, slice->members)
         if ((slice->nodes[*node].flags & (FS_COVERED | FS_WANTED)) == FS_WANTED &&
-            !has_caller_in_slice(walker, *node))
+            !fs_has_caller_in_slice(&walker->slice, *node))
             fs_worklist_add(walker->worklist, *node, certainty_as_export(walker, *node));
     walk_listed(walker);
 }

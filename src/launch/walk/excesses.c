@@ -31,11 +31,11 @@ static void run_launchers(struct launch_sampler *sampler, const struct fs_goal *
 }
 
 /*
- * Once a few instances of a template have had the same sizes, the rest are taken to have them too.
- * A constant amount of shared memory is the exception, since it usually grows with the instance.
+ * Once a few instances of a template with the same launch bounds have had the same sizes, the rest
+ * are taken to have them too. A constant amount of shared memory is the exception, since it usually grows with the instance.
  */
 static void sample_goal(struct launch_sampler *sampler, struct fs_goal *goal) {
-    uint32_t *number = fs_index_slot(&sampler->template_numbers, goal->template_hash);
+    uint32_t *number = fs_index_slot(&sampler->template_numbers, fs_mix(goal->template_hash, goal->body->most_threads));
     if (!*number) {
         FS_PUSH(&sampler->walker.arena, sampler->templates);
         *number = (uint32_t)sampler->templates.count;

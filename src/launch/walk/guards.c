@@ -34,7 +34,8 @@ static bool may_be_guard(const struct guard_checker *checker, uint32_t node) {
     bool leads_on = false;
     FS_EACH_CHILD(child, slice, node)
         leads_on |= fs_in_slice(slice, child->node);
-    return leads_on && !fs_goal_of(slice, node) &&
+    /* Closing a function without callers would spare nothing. */
+    return leads_on && !fs_goal_of(slice, node) && fs_has_caller_in_slice(slice, node) &&
            (checker->asks_aside[node] ||
             fs_get_node(slice->graph, node)->ask_distance == FS_ASKS_DIRECTLY + 1);
 }
@@ -55,8 +56,11 @@ static bool is_closed(struct guard_checker *checker, uint32_t node) {
     if ((fs_get_node(walker->graph, node)->names_kernel && is_mostly_open(checker, kernels)) ||
         is_mostly_open(checker, own) || walker->steps > walker->budget.all / 2)
         return false;
+    uint64_t first_step = walker->steps;
     bool closes = !fs_start_at(walker, node, true, walker->budget.guard) &&
                   !walker->guard_is_open && walker->tested && !walker->has_refused;
+    if (walker->steps - first_step > walker->budget.guard)
+        walker->slice.nodes[node].flags |= FS_SLOW_GUARD;
     count_instance(checker, kernels, closes);
     if (own != kernels)
         count_instance(checker, own, closes);

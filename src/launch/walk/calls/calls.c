@@ -94,9 +94,14 @@ static bool skip_recursion(struct fs_walker *walker, struct fs_state *state, uin
     return true;
 }
 
+static bool is_too_long(const struct fs_walker *walker, uint32_t node) {
+    return fs_is_costly(walker, node) ||
+           (walker->is_checking_guard && (walker->slice.nodes[node].flags & FS_SLOW_GUARD));
+}
+
 /* Whether a call is followed for the sake of the goals beneath it. */
 static bool seeks_goals(struct fs_walker *walker, const struct fs_state *state, uint32_t node) {
-    if (!fs_in_slice(&walker->slice, node) || fs_is_costly(walker, node) || walker->is_priming)
+    if (!fs_in_slice(&walker->slice, node) || is_too_long(walker, node) || walker->is_priming)
         return false;
     if (fs_checks_limits(walker) || (walker->query->is_program && walker->steps < STEPS_TO_SPARE))
         return true;
@@ -137,7 +142,7 @@ static void call_function(struct fs_walker *walker, struct fs_state *state, uint
     struct own_call call = {address, node,
                             .key = fs_mix(arguments.digest, fs_mix(address, state->scenarios)),
                             .steps = is_for_goals ? 0 : fs_steps_worth(walker, node, &arguments)};
-    if (fs_in_slice(&walker->slice, node) && fs_is_costly(walker, node))
+    if (fs_in_slice(&walker->slice, node) && is_too_long(walker, node))
         fs_give_up_beneath(walker, node, FS_DOUBT_BUDGET);
     if (!is_for_goals && (!call.steps || (!arguments.has_slice_node &&
                                           fs_node_never_returns(walker->graph, node)))) {

@@ -195,7 +195,7 @@ void fs_use_goal(struct fs_walker *walker, struct fs_state *state, uint32_t node
     struct fs_launch_sizes asked = fs_read_sizes(walker, state, *sizes);
     fs_launch_sizes_cover(&goal->seen.largest, &asked);
     struct fs_excess excess =
-        goal->body ? fs_find_excess(&asked, goal->body, walker->query->sm,
+        !fs_is_sampling(walker) ? fs_find_excess(&asked, goal->body, walker->query->sm,
                                     asked.may_opt_in ? FS_ALL_OPT_INS
                                                      : fs_opt_ins_on_path(walker, state, goal))
                    : (struct fs_excess){0};

@@ -86,7 +86,7 @@ static bool may_test_limit(const struct fs_cpu_flags *flags) {
  * for one particular value of such a kind must not show that a limit is exceeded.
  */
 static bool selects_sparse_value(const struct fs_cpu_flags *flags, enum fs_condition condition) {
-    return (flags->a.marks & FS_SPARSE) && fs_is_number(flags->b) && flags->b.number > 1 &&
+    return (flags->a.marks & FS_SPARSE) && fs_is_number(flags->b) && fs_signed(flags->b.number, flags->size) > 1 &&
            (condition == FS_IF_EQUAL || condition == FS_IF_NOT_EQUAL);
 }
 

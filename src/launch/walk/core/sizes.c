@@ -61,6 +61,7 @@ struct size_reader {
     struct fs_walker *walker;
     const struct fs_state *state;
     bool has_unknown, is_from_caller;
+    bool last_was_choice; /* the last size that was read is one of several */
 };
 
 /*
@@ -72,6 +73,7 @@ static uint64_t read_size(struct size_reader *reader, struct fs_value address, i
     struct fs_interpreter *interpreter = &reader->walker->interpreter;
     struct fs_value value =
         fs_read_memory(interpreter, reader->state, fs_offset_by(address, offset), INT);
+    reader->last_was_choice = !fs_is_number(value);
     if (fs_is_listed(value) && (is_constant(value) || fs_is_sampling(reader->walker))) {
         uint64_t size = fs_number_at(&interpreter->sets, value, fs_number_count(value) - 1);
         if (size <= INT32_MAX)
@@ -82,12 +84,21 @@ static uint64_t read_size(struct size_reader *reader, struct fs_value address, i
     return 0;
 }
 
-/* A dimension that is not known is at least 1. */
+/*
+ * A dimension that is not known is at least 1. Where a sample has several choices for two of them,
+ * the largest ones seldom go together, so only the larger of those counts.
+ */
 static uint64_t least_volume(struct size_reader *reader, struct fs_value dim3) {
     uint64_t volume = 1;
-    for (int64_t axis = 0; axis < 3; axis++)
-        volume = FS_MIN(volume * (read_size(reader, dim3, axis * INT) ?: 1), UINT32_MAX);
-    return volume;
+    uint64_t choice = 1;
+    for (int64_t axis = 0; axis < 3; axis++) {
+        uint64_t size = read_size(reader, dim3, axis * INT) ?: 1;
+        if (reader->last_was_choice)
+            choice = FS_MAX(choice, size);
+        else
+            volume = FS_MIN(volume * size, UINT32_MAX);
+    }
+    return FS_MIN(volume * choice, UINT32_MAX);
 }
 
 static void read_attributes(struct size_reader *reader, struct fs_value config,
@@ -155,7 +166,7 @@ bool fs_opt_in(struct fs_walker *walker, struct fs_state *state, struct fs_goal 
         seen->dynamic_shared = UINT64_MAX;
     } else if ((uint32_t)attribute.number == DYNAMIC_SHARED) {
         uint64_t bytes = (uint32_t)value.number;
-        if (goal->body && bytes > fs_most_dynamic_shared(goal->body, walker->query->sm))
+        if (goal->body && !fs_is_sampling(walker) && bytes > fs_most_dynamic_shared(goal->body, walker->query->sm))
             return false;
         seen->dynamic_shared = FS_MAX(seen->dynamic_shared, bytes);
         seen->replaces_default |= bytes != 0;

@@ -49,6 +49,13 @@ uint32_t fs_goal_of_stub(struct fs_slice *slice, uint32_t node) {
     return own->flags & FS_STUB ? child->node : 0;
 }
 
+bool fs_has_caller_in_slice(const struct fs_slice *slice, uint32_t node) {
+    FS_EACH_EDGE(edge, slice->graph, node)
+        if (edge->from != node && fs_in_slice(slice, edge->from) && fs_edge_is_real(slice->graph, edge))
+            return true;
+    return false;
+}
+
 size_t fs_count_uncovered(const struct fs_slice *slice, uint32_t first) {
     FS_AUTO_ARENA struct fs_arena scratch = {0};
     FS_AUTO_INDEX struct fs_index seen = {0};

@@ -20,6 +20,7 @@ enum {
     FS_SETTLED = 1 << 6,    /* some path has come to each goal beneath it */
     FS_STUB_CHECKED = 1 << 7,
     FS_STUB = 1 << 8, /* nvcc made it to launch its one goal */
+    FS_SLOW_GUARD = 1 << 9, /* checking it as a guard took too long to do again for its callers */
 };
 
 struct fs_slice_node {
@@ -82,6 +83,8 @@ fs_node_list fs_launchers_of(struct fs_arena *arena, const struct fs_slice *slic
 
 /* The kernel for which nvcc made this stub, or 0 if it is not the stub of a goal. */
 uint32_t fs_goal_of_stub(struct fs_slice *slice, uint32_t node);
+
+bool fs_has_caller_in_slice(const struct fs_slice *slice, uint32_t node);
 
 /* How many nodes lie beneath this one that no entry has covered yet, itself included. */
 size_t fs_count_uncovered(const struct fs_slice *slice, uint32_t first);
