@@ -102,7 +102,7 @@ static struct fs_host_code *open_again(struct fs_arena *scratch, const struct fs
     source->fd = -1;
     if (!fs_source_open(file->place->inner, source, &ignored) || source->size != file->size)
         return NULL;
-    struct fs_host_code *host = fs_host_code_open(scratch, file, source, NULL);
+    struct fs_host_code *host = fs_host_code_open(scratch, file, source);
     if (host)
         FS_EACH(segment, host->program.segments)
             *code_bytes += segment->executable ? segment->stored : 0;

@@ -7,7 +7,8 @@ void fs_follow_file(struct fs_arena *arena, struct fs_pool *pool, struct fs_file
                     const struct fs_source *source, const struct fs_host_names *names,
                     fs_launch_questions questions) {
     FS_AUTO_ARENA struct fs_arena scratch = {0};
-    struct fs_host_code *host = fs_host_code_open(&scratch, file, source, names);
+    struct fs_host_code *host =
+        names && names->code ? names->code : fs_host_code_open(&scratch, file, source);
     struct fs_graph *graph = host ? fs_graph_build(pool, host->code, &host->start_up) : NULL;
     if (!graph)
         return;

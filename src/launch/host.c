@@ -2,19 +2,6 @@
 
 enum { MOST_NAME_BYTES = 256 << 20 };
 
-static struct fs_host_code *open_program(struct fs_arena *arena, const struct fs_file *file,
-                                         const struct fs_source *source,
-                                         enum fs_program_depth depth, fs_placements *placed) {
-    struct fs_host_code *host = FS_NEW(arena, struct fs_host_code, 1);
-    host->program = (struct fs_program){.arena = arena, .source = *source};
-    if (!fs_program_open(&host->program, &file->host, depth, placed))
-        return NULL;
-    FS_SORT(*placed, fs_order_addresses);
-    host->is_linked_elf = !file->host.windows && fs_host_is_linked(&file->host);
-    host->code = fs_code_create(arena, &host->program);
-    return host;
-}
-
 static void match_units(struct fs_arena *arena, const struct fs_file *file,
                         struct fs_host_code *host) {
     host->of_unit = FS_NEW(arena, const struct fs_registered_unit *, file->units.count);
@@ -36,16 +23,24 @@ static void match_units(struct fs_arena *arena, const struct fs_file *file,
     }
 }
 
-struct fs_host_code *fs_host_code_open(struct fs_arena *arena, const struct fs_file *file,
-                                       const struct fs_source *source,
-                                       const struct fs_host_names *names) {
+static struct fs_host_code *open_code(struct fs_arena *arena, const struct fs_file *file,
+                                      const struct fs_source *source, enum fs_program_depth depth) {
     fs_placements placed = {0};
-    struct fs_host_code *host = open_program(arena, file, source, FS_PROGRAM_WHOLE, &placed);
-    if (!host)
+    struct fs_host_code *host = FS_NEW(arena, struct fs_host_code, 1);
+    host->program = (struct fs_program){.arena = arena, .source = *source};
+    if (!fs_program_open(&host->program, &file->host, depth, &placed))
         return NULL;
-    host->start_up = names ? names->start_up : fs_start_up_read(arena, host->code, placed);
+    FS_SORT(placed, fs_order_addresses);
+    host->is_linked_elf = !file->host.windows && fs_host_is_linked(&file->host);
+    host->code = fs_code_create(arena, &host->program);
+    host->start_up = fs_start_up_read(arena, host->code, placed);
     match_units(arena, file, host);
     return host;
+}
+
+struct fs_host_code *fs_host_code_open(struct fs_arena *arena, const struct fs_file *file,
+                                       const struct fs_source *source) {
+    return open_code(arena, file, source, FS_PROGRAM_WHOLE);
 }
 
 static const struct fs_registration *read_names(struct fs_arena *arena, struct fs_code *code,
@@ -65,16 +60,14 @@ static const struct fs_registration *read_names(struct fs_arena *arena, struct f
 
 const struct fs_host_names *fs_host_names_read(struct fs_arena *arena, struct fs_arena *scratch,
                                                const struct fs_file *file,
-                                               const struct fs_source *source) {
+                                               const struct fs_source *source, bool keeps_code) {
     FS_AUTO_ARENA struct fs_arena brief = {0};
-    fs_placements placed = {0};
-    struct fs_host_code *host = open_program(&brief, file, source, FS_PROGRAM_START_UP, &placed);
+    struct fs_host_names *names = FS_NEW(scratch, struct fs_host_names, 1);
+    names->code = keeps_code ? fs_host_code_open(scratch, file, source) : NULL;
+    struct fs_host_code *host = names->code ?: open_code(&brief, file, source, FS_PROGRAM_START_UP);
     if (!host)
         return NULL;
-    struct fs_host_names *names = FS_NEW(scratch, struct fs_host_names, 1);
-    names->start_up = host->start_up = fs_start_up_read(scratch, host->code, placed);
     names->of_unit = FS_NEW(scratch, const struct fs_registration *, file->units.count);
-    match_units(&brief, file, host);
     uint64_t name_bytes = 0;
     for (size_t i = 0; i < file->units.count; i++)
         if (host->of_unit[i])

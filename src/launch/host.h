@@ -16,18 +16,17 @@ struct fs_host_code {
 
 /* What a file's start-up code registers. It is read before any image is opened. */
 struct fs_host_names {
-    struct fs_start_up start_up;
     const struct fs_registration **of_unit; /* by a unit's place in the file; NULL if unknown */
+    struct fs_host_code *code;              /* NULL unless it was kept for following */
 };
 
 /* NULL if the host code is of a kind that cannot be read. Only the names go into `arena`. */
 const struct fs_host_names *fs_host_names_read(struct fs_arena *arena, struct fs_arena *scratch,
                                                const struct fs_file *file,
-                                               const struct fs_source *source);
+                                               const struct fs_source *source, bool keeps_code);
 
-/* NULL likewise. `names` may be NULL; it spares reading the start-up code again. */
+/* NULL likewise. */
 struct fs_host_code *fs_host_code_open(struct fs_arena *arena, const struct fs_file *file,
-                                       const struct fs_source *source,
-                                       const struct fs_host_names *names);
+                                       const struct fs_source *source);
 
 #endif

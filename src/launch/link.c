@@ -106,7 +106,7 @@ struct fs_host_code *fs_host_code_link(struct fs_arena *arena, struct fs_host_co
         add_start_up(&linker, &parts[i]->start_up);
     }
     fs_map_deinit(&linker.wanted);
-    fs_program_sort(&linker.whole->program);
+    fs_program_index(&linker.whole->program);
     linker.whole->code = fs_code_create(linker.whole->program.arena, &linker.whole->program);
     return linker.whole;
 }

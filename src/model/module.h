@@ -71,6 +71,7 @@ struct fs_module_reader {
     struct fs_arena *arena;  /* for the strings in the module */
     bool wants_resources;    /* otherwise a body may have only its size and stub */
     bool skips_instructions; /* faster, but nothing inside PTX functions is then checked */
+    bool was_assembled;      /* ptxas has accepted this PTX, so its instructions fit its header */
     /* Called once for each kernel. `symbol` is borrowed and has no terminator. */
     void (*on_kernel)(void *context, struct fs_span symbol, const struct fs_body *body);
     void *context;

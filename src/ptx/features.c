@@ -1,7 +1,7 @@
 #include "ptx/features.h"
 
+#include "base/chunk.h"
 #include "cuda/tables.h"
-#include "ptx/chunk.h"
 #include "ptx/header.h"
 #include "ptx/pattern.h"
 

@@ -1,7 +1,7 @@
 #include "ptx/lexer.h"
 
+#include "base/chunk.h"
 #include "base/memory.h"
-#include "ptx/chunk.h"
 
 #include <ctype.h>
 
@@ -158,11 +158,39 @@ bool fs_ptx_skip_past(struct fs_ptx_lexer *lexer, char mark) {
     return skip_past(lexer, (uint8_t)mark, (uint8_t)mark);
 }
 
+/* A bit for each of 64 bytes that is a brace, or may begin a comment or a string. */
+static inline uint64_t mark_braces(struct fs_span text, size_t at) {
+    uint64_t marks = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < 64; i += sizeof(fs_chunk)) {
+        fs_chunk bytes = fs_chunk_at(text, at + i);
+        marks |= fs_chunk_bits(
+                     (fs_chunk)((bytes == '{') | (bytes == '}') | (bytes == '/') | (bytes == '"')))
+                 << i;
+    }
+    return marks;
+}
+
 bool fs_ptx_skip_block(struct fs_ptx_lexer *lexer) {
     size_t depth = 1;
-    for (uint8_t mark; depth && (mark = skip_past(lexer, '{', '}'));)
-        depth = mark == '{' ? depth + 1 : depth - 1;
-    return !depth;
+    for (size_t block = lexer->at; block < lexer->text.size; block = FS_MAX(block + 64, lexer->at))
+        for (uint64_t marks = mark_braces(lexer->text, block); marks; marks &= marks - 1) {
+            size_t at = block + (size_t)__builtin_ctzll(marks);
+            uint8_t mark = fs_span_u8(lexer->text, at);
+            if (at < lexer->at)
+                continue;
+            lexer->at = at;
+            if (mark != '{' && mark != '}') {
+                skip_aside(lexer);
+                continue;
+            }
+            lexer->at++;
+            depth = mark == '{' ? depth + 1 : depth - 1;
+            if (!depth)
+                return true;
+        }
+    lexer->at = lexer->text.size;
+    return false;
 }
 
 /* .loc 1 20 3, function_name $L__info_string0+4, inlined_at 1 9 5   .file 1 "a.cu", 1700, 42 */

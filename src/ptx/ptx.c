@@ -1,8 +1,8 @@
 #include "ptx/ptx.h"
 
+#include "base/chunk.h"
 #include "base/limits.h"
 #include "ptx/calls.h"
-#include "ptx/chunk.h"
 #include "ptx/features.h"
 #include "ptx/header.h"
 #include "ptx/stubs.h"
@@ -67,7 +67,7 @@ bool fs_ptx_read(struct fs_span text, const struct fs_module_reader *reader,
         return FS_DAMAGED(error, "not PTX: it does not begin with .version and a number");
     if (!fs_ptx_read_header(&parse))
         return FS_DAMAGED(error, "the PTX is cut short in its header");
-    if (!reader->skips_instructions)
+    if (!reader->skips_instructions && !reader->was_assembled)
         fs_ptx_features_begin(&parse);
     if (!read_items(&parse, error))
         return false;

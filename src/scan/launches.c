@@ -9,10 +9,16 @@
 #define WORTH_OVERLAPPING_BYTES (8 * FS_MIB)
 #define LARGEST_READ_WITHOUT_GAPS (8 * FS_MIB)
 
+static bool is_nvidias(const struct fs_file *file) {
+    return file->library && file->library->use != FS_USE_GUARDED;
+}
+
 static void read_names(void *argument) {
     struct fs_part *part = argument;
-    part->host_names =
-        fs_host_names_read(part->arena, part->file_scratch, part->file, part->source);
+    bool may_be_followed = part->options->opening.find_gaps &&
+                           fs_host_is_linked(&part->file->host) && !is_nvidias(part->file);
+    part->host_names = fs_host_names_read(part->arena, part->file_scratch, part->file, part->source,
+                                          may_be_followed);
 }
 
 /* Reading start-up code takes one thread, so the others open what is wanted whatever it says. */
@@ -82,11 +88,10 @@ void fs_launches_follow(struct fs_part *whole) {
     if (!opening->find_gaps || !file->host.machine)
         return;
     fs_launch_questions questions = opening->find_gaps(opening->context, file, whole->arena);
-    bool is_nvidias = file->library && file->library->use != FS_USE_GUARDED;
-    bool can_ask = !is_nvidias && can_ask_for_capability(file);
+    bool can_ask = !is_nvidias(file) && can_ask_for_capability(file);
     if (questions.count || (can_ask && is_worth_a_graph(file)))
         fs_follow_file(whole->arena, whole->pool, file, whole->source, whole->host_names,
                        questions);
     file->may_read_capability = (file->launches ? file->launches->asks_about_gpu : can_ask) ||
-                                (!is_nvidias && calls_driver_unseen(file));
+                                (!is_nvidias(file) && calls_driver_unseen(file));
 }

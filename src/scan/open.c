@@ -102,12 +102,26 @@ static void record_problem(struct fs_part *part, struct opened *opened, struct f
     opened->symbols.size = 0;
 }
 
+/* nvcc has ptxas check a unit's PTX only where it also makes SASS from it. */
+static bool has_sass_of_same_arch(const struct fs_unit *unit, const struct fs_image *image) {
+    if (image->entry.kind == FS_IMAGE_PTX)
+        FS_EACH(other, unit->images)
+            if (other->entry.kind == FS_IMAGE_SASS &&
+                !fs_arch_order(other->entry.arch, image->entry.arch))
+                return true;
+    return false;
+}
+
 static void parse_image(const struct round *round, struct opened *opened, struct fs_span bytes) {
     struct fs_part *part = round->part;
     const struct fs_opening *opening = &part->options->opening;
     struct fs_image *image = opened->image;
-    struct fs_module_reader reader = {part->arena, opening->wants_resources,
-                                      opening->skips_instructions, collect_kernel, opened};
+    struct fs_module_reader reader = {.arena = part->arena,
+                                      .wants_resources = opening->wants_resources,
+                                      .skips_instructions = opening->skips_instructions,
+                                      .was_assembled = has_sass_of_same_arch(round->unit, image),
+                                      .on_kernel = collect_kernel,
+                                      .context = opened};
     struct fs_error error;
     if (!parse(image->entry.kind, bytes, &reader, &image->content->module, &error)) {
         record_problem(part, opened, error, false);

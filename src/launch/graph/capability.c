@@ -15,15 +15,11 @@ bool fs_call_gives_capability(enum fs_call_kind call) {
 }
 
 /* The number of multiprocessors, for example, says nothing of the GPU's generation. */
-static bool tells_capability(int64_t attribute) {
+static bool may_tell_capability(int64_t attribute) {
     for (size_t i = 0; i < FS_COUNT(attributes); i++)
         if (attributes[i].attribute == attribute)
             return true;
-    return false;
-}
-
-static bool may_tell_capability(int64_t attribute) {
-    return attribute < 0 || tells_capability(attribute);
+    return attribute < 0;
 }
 
 static bool may_follow_from_capability(int64_t attribute) {
@@ -31,61 +27,65 @@ static bool may_follow_from_capability(int64_t attribute) {
     return !row || row->property_kind != FS_PROPERTY_KIND_INPUT;
 }
 
-/* What the code has last put into a register, if that is a constant; otherwise -1. */
-static int64_t after_step(const struct fs_operation *step, uint8_t watched, int64_t value) {
-    if (step->code == FS_OP_CALL)
-        return -1;
-    if (step->to.kind != FS_OPERAND_REGISTER || step->to.base != watched)
-        return value;
-    return step->code == FS_OP_MOVE && step->a.kind == FS_OPERAND_NUMBER ? step->a.number : -1;
-}
-
-static bool goes_to(struct fs_graph *graph, const struct fs_operation *step, uint64_t callee) {
-    uint64_t target = (uint64_t)step->a.number;
-    if (step->a.kind == FS_OPERAND_MEMORY)
-        return fs_pointer_at(graph->program, target) == callee;
-    return step->a.kind == FS_OPERAND_NUMBER && fs_code_destination(graph->code, target) == callee;
-}
-
 /*
- * Whether the function at the edge's start may ask `callee` for an attribute that `matters`, which
- * is given -1 for one that is no constant. Two calls may share their last instructions, so a
- * constant also counts where the code jumps with it.
+ * The constant that the code before `site` last put into the second argument, or -1. Decoding that
+ * begins in the middle of an instruction finds the true boundaries within a few more.
  */
-static bool may_ask_for(struct fs_graph *graph, const struct fs_edge *edge, uint32_t callee,
-                        bool (*matters)(int64_t attribute)) {
-    enum { FARTHEST_DECODED = 1 << 16 };
-    if (edge->kind > FS_REFERENCE_JUMP || edge->site > FARTHEST_DECODED)
-        return true;
-    struct fs_extent function =
-        fs_function_at(graph->program, fs_get_node(graph, edge->from)->address);
-    uint64_t query = fs_get_node(graph, callee)->address;
-    uint64_t end = FS_MIN(function.end, function.start + FARTHEST_DECODED);
-    bool has_call = false;
+static int64_t second_argument(struct fs_code *code, uint64_t function, uint64_t site) {
+    enum { RUN_UP = 128 };
+    uint8_t wanted = code->program->convention->arguments[1];
     int64_t value = -1;
-    for (uint64_t at = function.start; at < end;) {
+    for (uint64_t at = site - FS_MIN(site - function, RUN_UP); at < site;) {
         struct fs_instruction room;
-        const struct fs_instruction *instruction = fs_code_instruction(graph->code, at, &room);
-        if (!instruction)
-            return true;
-        at += instruction->length;
-        for (size_t i = 0; i < instruction->count; i++) {
+        const struct fs_instruction *instruction = fs_code_instruction(code, at, &room);
+        at += instruction ? instruction->length : 1;
+        for (size_t i = 0; instruction && at <= site && i < instruction->count; i++) {
             const struct fs_operation *step = &instruction->operations[i];
-            bool jumps = step->code == FS_OP_JUMP && step->condition == FS_ALWAYS;
-            bool calls = (jumps || step->code == FS_OP_CALL) && goes_to(graph, step, query);
-            if (calls ? matters(value) : jumps && tells_capability(value))
-                return true;
-            has_call |= calls;
-            value = jumps ? -1 : after_step(step, graph->program->convention->arguments[1], value);
+            bool is_constant = step->code == FS_OP_MOVE && step->a.kind == FS_OPERAND_NUMBER;
+            if (step->code >= FS_OP_CALL || (step->code == FS_OP_JUMP && !step->condition))
+                value = -1;
+            else if (step->to.kind == FS_OPERAND_REGISTER && step->to.base == wanted)
+                value = is_constant ? step->a.number : -1;
         }
     }
-    return !has_call;
+    return value;
+}
+
+struct call_search {
+    struct fs_arena arena;
+    FS_ARRAY(struct fs_reference) calls;
+    uint64_t last_site, target; /* an edge knows only its last call, which tells the target */
+};
+
+static void note_call(void *context, struct fs_reference reference) {
+    struct call_search *search = context;
+    if (reference.kind <= FS_REFERENCE_JUMP)
+        *FS_PUSH(&search->arena, search->calls) = reference;
+    if (reference.site == search->last_site)
+        search->target = reference.target;
+}
+
+/* Whether an edge's calls may ask for an attribute that `matters`, where -1 stands for any. */
+static bool may_ask_for(struct fs_graph *graph, const struct fs_edge *edge,
+                        bool (*matters)(int64_t attribute)) {
+    uint64_t start = fs_get_node(graph, edge->from)->address;
+    struct call_search search = {.last_site = start + edge->site};
+    if (edge->kind > FS_REFERENCE_JUMP ||
+        matters(second_argument(graph->code, start, search.last_site)))
+        return true;
+    fs_code_search(graph->code, fs_function_at(graph->program, start), note_call, &search);
+    bool is_asked = false;
+    FS_EACH(call, search.calls)
+        is_asked = is_asked || (call->target == search.target && call->site != search.last_site &&
+                                matters(second_argument(graph->code, start, call->site)));
+    fs_arena_deinit(&search.arena);
+    return is_asked;
 }
 
 bool fs_edge_asks_only_for_input(struct fs_graph *graph, const struct fs_edge *edge,
                                  uint32_t callee) {
     return fs_get_node(graph, callee)->call == FS_CALL_ATTRIBUTE &&
-           !may_ask_for(graph, edge, callee, may_follow_from_capability);
+           !may_ask_for(graph, edge, may_follow_from_capability);
 }
 
 static bool is_own_reading(struct fs_graph *graph, uint32_t callee, struct fs_edge *edge) {
@@ -96,7 +96,7 @@ static bool is_own_reading(struct fs_graph *graph, uint32_t callee, struct fs_ed
         fs_symbol_is_of_cub_or_thrust(fs_node_name(graph, edge->from)))
         return false;
     return fs_get_node(graph, callee)->call != FS_CALL_ATTRIBUTE ||
-           may_ask_for(graph, edge, callee, may_tell_capability);
+           may_ask_for(graph, edge, may_tell_capability);
 }
 
 bool fs_graph_reads_capability(struct fs_graph *graph) {

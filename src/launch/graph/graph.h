@@ -47,7 +47,7 @@ struct fs_graph {
     struct fs_code *code;
     const struct fs_program *program;
     struct fs_buffer nodes, edges;
-    struct fs_index by_address;
+    struct fs_index data_nodes;  /* by address */
     fs_addresses anchors;        /* ascending */
     fs_addresses hidden_entries; /* likewise: starts of functions that the file does not list */
     FS_ARRAY(struct fs_cuda_function {
@@ -81,9 +81,8 @@ static inline struct fs_edge *fs_get_edge(const struct fs_graph *graph, uint32_t
     for (struct fs_edge *edge = fs_get_edge(graph, fs_get_node(graph, node)->last_edge);           \
          (edge)->from; (edge) = fs_get_edge(graph, (edge)->previous))
 
-static inline uint32_t fs_node_by_address(const struct fs_graph *graph, uint64_t address) {
-    return fs_index_get(&graph->by_address, address);
-}
+/* 0 if no node begins there. */
+uint32_t fs_node_by_address(const struct fs_graph *graph, uint64_t address);
 
 /* The data that an address is likely to lie in, or 0. */
 uint32_t fs_node_holding(const struct fs_graph *graph, uint64_t address);

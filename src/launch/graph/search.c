@@ -4,32 +4,24 @@
  */
 #include "launch/graph/search.h"
 
-#include "launch/program/code.h"
-
-enum { SLICES = 8, SLICE_BYTES = 128 << 10 };
+enum { MOST_SLICES = 32, SLICES_A_JOB = 4, SLICE_BYTES = 256 << 10, WORTH_SHARING = 1 << 20 };
 #define MOST_CODE_BYTES ((uint64_t)1 << 30)
-
-struct searched {
-    struct fs_extent function;
-    size_t reference_count;
-};
 
 /* Whole functions that follow each other in one segment. */
 struct code_slice {
-    struct fs_arena *arena;
     struct fs_extent extent;
-    FS_ARRAY(struct searched) functions;
-    fs_references references;
+    FS_ARRAY(struct fs_searched_function) functions;
+    fs_destinations destinations;
 };
 
 struct program_search {
     const struct fs_program *program;
-    bool (*take)(void *context, struct fs_extent function, fs_references references);
+    bool (*take)(void *context, const struct fs_searched_function *function);
     void *context;
     bool is_stopped;
     size_t segment; /* the next slice begins in this one, */
     uint64_t done;  /* this far from its start */
-    struct fs_code *codes[SLICES];
+    struct fs_resolver resolvers[MOST_SLICES];
     struct code_slice *searching, *finished;
     size_t searching_count, finished_count;
 };
@@ -49,68 +41,69 @@ static bool next_extent(struct program_search *search, struct fs_extent *extent)
     return false;
 }
 
-static void keep_reference(void *context, struct fs_reference reference) {
-    struct code_slice *slice = context;
-    *FS_PUSH(slice->arena, slice->references) = reference;
-}
-
-static void search_slice(struct fs_code *code, struct code_slice *slice) {
-    slice->functions.count = slice->references.count = 0;
-    for (uint64_t at = slice->extent.start; at < slice->extent.end;) {
-        struct fs_extent function = fs_function_at(code->program, at);
-        if (function.end <= at)
-            return;
-        size_t before = slice->references.count;
-        fs_code_search(code, function, keep_reference, slice);
-        *FS_PUSH(slice->arena, slice->functions) =
-            (struct searched){function, slice->references.count - before};
-        at = function.end;
+static void search_slice(struct fs_resolver *resolver, struct code_slice *slice) {
+    const struct fs_program *program = resolver->code->program;
+    fs_addresses starts = program->function_starts;
+    const struct fs_segment *segment = fs_segment_at(program, slice->extent.start);
+    slice->functions.count = slice->destinations.count = 0;
+    resolver->found = slice->destinations;
+    size_t node = segment ? fs_function_number(program, segment, slice->extent.start) : 0;
+    for (; node && node <= starts.count && starts.items[node - 1] < slice->extent.end; node++) {
+        struct fs_extent extent = {starts.items[node - 1], slice->extent.end};
+        if (node < starts.count)
+            extent.end = FS_MIN(extent.end, starts.items[node]);
+        size_t before = resolver->found.count;
+        fs_resolve_function(resolver, extent);
+        *FS_PUSH(resolver->arena, slice->functions) = (struct fs_searched_function){
+            extent, (uint32_t)node, {.count = resolver->found.count - before}};
     }
+    slice->destinations = resolver->found;
 }
 
 static void hand_over(struct program_search *search, const struct code_slice *slice) {
     size_t first = 0;
-    FS_EACH(searched, slice->functions) {
-        size_t count = searched->reference_count;
-        fs_references references = {count ? &slice->references.items[first] : NULL, count, count};
-        search->is_stopped =
-            search->is_stopped || !search->take(search->context, searched->function, references);
-        first += count;
+    FS_EACH(function, slice->functions) {
+        if (!function->destinations.count)
+            continue;
+        function->destinations.items = &slice->destinations.items[first];
+        first += function->destinations.count;
+        search->is_stopped = search->is_stopped || !search->take(search->context, function);
     }
 }
 
 static void step(void *context, size_t index) {
     struct program_search *search = context;
     if (index)
-        search_slice(search->codes[index - 1], &search->searching[index - 1]);
+        search_slice(&search->resolvers[index - 1], &search->searching[index - 1]);
     for (size_t i = 0; !index && i < search->finished_count; i++)
         hand_over(search, &search->finished[i]);
 }
 
-bool fs_search_program(struct fs_pool *pool, const struct fs_program *program,
-                       bool (*take)(void *context, struct fs_extent function,
-                                    fs_references references),
+bool fs_search_program(struct fs_pool *pool, struct fs_code *code,
+                       const struct fs_start_up *start_up,
+                       bool (*take)(void *context, const struct fs_searched_function *function),
                        void *context) {
     FS_AUTO_ARENA struct fs_arena scratch = {0};
+    const struct fs_program *program = code->program;
     uint64_t total = 0;
     FS_EACH(segment, program->segments)
         total += segment->executable ? segment->stored : 0;
-    bool is_shared = total > (uint64_t)SLICES * SLICE_BYTES;
-    struct code_slice batches[2][SLICES] = {0};
+    pool = total > WORTH_SHARING ? pool : NULL;
+    size_t slices = pool ? FS_MIN(SLICES_A_JOB * fs_pool_jobs(pool), MOST_SLICES) : 1;
+    struct code_slice batches[2][MOST_SLICES] = {0};
     struct program_search search = {program, take, context, .is_stopped = total > MOST_CODE_BYTES};
-    for (size_t i = 0; i < SLICES; i++) {
-        batches[0][i].arena = batches[1][i].arena = &scratch;
-        search.codes[i] = is_shared || !i ? fs_code_create(&scratch, program) : search.codes[0];
-    }
+    for (size_t i = 0; i < slices; i++)
+        search.resolvers[i] = (struct fs_resolver){pool ? fs_code_create(&scratch, program) : code,
+                                                   start_up, .arena = &scratch};
     for (size_t turn = 0; !search.is_stopped && (!turn || search.searching_count); turn++) {
         search.finished = search.searching;
         search.finished_count = search.searching_count;
         search.searching = batches[turn % 2];
         search.searching_count = 0;
-        while (search.searching_count < SLICES &&
+        while (search.searching_count < slices &&
                next_extent(&search, &search.searching[search.searching_count].extent))
             search.searching_count++;
-        fs_pool_for(is_shared ? pool : NULL, 1 + search.searching_count, step, &search);
+        fs_pool_for(pool, 1 + search.searching_count, step, &search);
     }
     return !search.is_stopped;
 }

@@ -156,7 +156,8 @@ struct fs_reference_search {
 struct fs_processor {
     /* False if the bytes begin no instruction. Any thread may call it. */
     bool (*decode)(struct fs_span bytes, uint64_t address, struct fs_instruction *instruction);
-    /* In ascending order of sites. It must be quick and miss none; a few false ones do no harm. */
+    /* Roughly in the order of their sites. It must be quick and miss none; a few false ones do no
+     * harm. */
     void (*find_references)(const struct fs_reference_search *search);
     uint8_t stack_pointer;
     uint8_t return_address_bytes; /* that a call pushes */

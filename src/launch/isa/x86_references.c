@@ -2,6 +2,8 @@
  * Finds the addresses that x86-64 code names, by their byte patterns alone. That is some fifty
  * times quicker than decoding.
  */
+#include "base/chunk.h"
+#include "base/memory.h"
 #include "launch/isa/instruction.h"
 
 enum { FIRST_CONDITIONAL_JUMP = 0x70 };
@@ -66,52 +68,75 @@ static void look_at(const struct fs_reference_search *search, size_t at) {
         report_operand(search, at);
 }
 
-typedef uint8_t bytes16 __attribute__((vector_size(16)));
+enum { BLOCK = 64, SHORT_REACH = 130 };
 
-/* A high bit for each of sixteen bytes that may begin a distance. Reads one byte more. */
-static void mark_candidates(const uint8_t *bytes, uint64_t marks[2]) {
-    bytes16 these;
-    bytes16 next;
-    memcpy(&these, bytes, sizeof these);
-    memcpy(&next, bytes + 1, sizeof next);
-    bytes16 found = (bytes16)(((these & 0xfe) == CALL) | ((these & 0xc7) == 0x05) |
-                              ((these == ESCAPE) & ((next & 0xf0) == 0x80)));
-    found &= 0x80;
-    memcpy(marks, &found, sizeof found);
+/* For a block, whose padding spares the check of bounds. */
+static fs_chunk chunk_of(const uint8_t *bytes) {
+    fs_chunk loaded;
+    memcpy(&loaded, bytes, sizeof loaded);
+    return loaded;
+}
+
+/*
+ * A bit for each byte of a block that may precede a distance. That distance's highest byte must be
+ * within `reach` of 0. Reads a few bytes past the block.
+ */
+static uint64_t mark_distances(const uint8_t *block, uint8_t reach) {
+    uint64_t marks = 0;
+    for (size_t at = 0; at < BLOCK; at += sizeof(fs_chunk)) {
+        fs_chunk these = chunk_of(block + at);
+        fs_chunk is_near = (fs_chunk)((fs_chunk)(chunk_of(block + at + DISTANCE) + reach) <=
+                                      (uint8_t)FS_MIN(2 * reach, UINT8_MAX));
+        fs_chunk is_plain = (fs_chunk)(((these & 0xfe) == CALL) | ((these & 0xc7) == 0x05));
+        fs_chunk is_conditional =
+            (fs_chunk)((these == ESCAPE) & ((chunk_of(block + at + 1) & 0xf0) == 0x80));
+        marks |= fs_chunk_bits((is_plain & is_near) | is_conditional) << at;
+    }
+    return marks;
+}
+
+/* Likewise for short jumps, of which only those that go back, or only the others, are wanted. */
+static uint64_t mark_short_jumps(const uint8_t *block, bool goes_back) {
+    uint64_t marks = 0;
+    for (size_t at = 0; at < BLOCK; at += sizeof(fs_chunk)) {
+        fs_chunk these = chunk_of(block + at);
+        marks |=
+            fs_chunk_bits(
+                (fs_chunk)(((these == SHORT_JUMP) | ((these & 0xf0) == FIRST_CONDITIONAL_JUMP)) &
+                           ((chunk_of(block + at + 1) & 0x80) == (uint8_t)(goes_back ? 0x80 : 0))))
+            << at;
+    }
+    return marks;
 }
 
 /* A tail call to a neighbour may be a short jump, which Clang may even make a conditional one. */
-static void find_short_jumps(const struct fs_reference_search *search, size_t from, size_t to) {
-    for (size_t at = from; at < to; at++) {
-        uint8_t opcode = fs_span_u8(search->code, at);
-        if (opcode != SHORT_JUMP && (opcode & 0xf0) != FIRST_CONDITIONAL_JUMP)
-            continue;
-        uint64_t target =
-            search->address + at + 2 + (uint64_t)(int8_t)fs_span_u8(search->code, at + 1);
-        if (opcode == SHORT_JUMP)
-            report(search, at, target, FS_REFERENCE_JUMP);
-        else if (target - search->address >= search->code.size && target >= search->lowest)
-            search->found(search->context,
-                          (struct fs_reference){search->address + at, target, FS_REFERENCE_JUMP,
-                                                .is_faint = true});
-    }
+static void look_at_short_jump(const struct fs_reference_search *search, size_t at) {
+    uint64_t target = search->address + at + 2 + (uint64_t)(int8_t)fs_span_u8(search->code, at + 1);
+    if (target - search->address < search->code.size)
+        return;
+    if (fs_span_u8(search->code, at) == SHORT_JUMP)
+        report(search, at, target, FS_REFERENCE_JUMP);
+    else if (target >= search->lowest)
+        search->found(search->context, (struct fs_reference){search->address + at, target,
+                                                             FS_REFERENCE_JUMP, .is_faint = true});
 }
 
 void fs_x86_64_find_references(const struct fs_reference_search *search) {
-    enum { STEP = sizeof(bytes16), SHORT_REACH = 130 };
+    enum { PADDED = BLOCK + 2 * DISTANCE };
     size_t size = search->code.size;
-    for (size_t start = 0; start < size; start += STEP) {
-        uint64_t marks[2];
-        uint8_t last[STEP + 1] = {0};
-        if (size - start <= STEP)
-            memcpy(last, search->code.data + start, size - start);
-        mark_candidates(size - start > STEP ? search->code.data + start : last, marks);
-        for (size_t half = 0; half < 2; half++)
-            for (uint64_t rest = marks[half]; rest; rest &= rest - 1)
-                look_at(search, start + 8 * half + (size_t)__builtin_ctzll(rest) / 8);
-        if (start < SHORT_REACH || size - start < SHORT_REACH + STEP)
-            find_short_jumps(search, start, start + STEP);
-        for (size_t at = start; search->absolute && at < start + STEP; at++)
+    uint8_t reach = (uint8_t)FS_MIN(((search->highest - search->lowest) >> 24) + 1, 128);
+    for (size_t start = 0; start < size; start += BLOCK) {
+        uint8_t last[PADDED];
+        const uint8_t *block = search->code.data + start;
+        if (size - start < PADDED)
+            block = memcpy(memset(last, 0, sizeof last), block, size - start);
+        for (uint64_t rest = mark_distances(block, reach); rest; rest &= rest - 1)
+            look_at(search, start + (size_t)__builtin_ctzll(rest));
+        uint64_t jumps = (start < SHORT_REACH ? mark_short_jumps(block, true) : 0) |
+                         (size - start < SHORT_REACH + BLOCK ? mark_short_jumps(block, false) : 0);
+        for (; jumps; jumps &= jumps - 1)
+            look_at_short_jump(search, start + (size_t)__builtin_ctzll(jumps));
+        for (size_t at = start; search->absolute && at < FS_MIN(start + BLOCK, size); at++)
             report(search, at, fs_span_u32(search->code, at), FS_REFERENCE_ADDRESS);
     }
 }

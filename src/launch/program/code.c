@@ -41,8 +41,10 @@ static struct fs_span read_stored(struct fs_code *code, uint64_t offset, uint64_
 }
 
 /* Gives the offset of an address, and cuts `size` to what is stored there. */
-static uint64_t locate(const struct fs_code *code, uint64_t address, uint64_t *size) {
-    const struct fs_segment *segment = fs_segment_at(code->program, address);
+static uint64_t locate(struct fs_code *code, uint64_t address, uint64_t *size) {
+    const struct fs_segment *segment = code->last_segment;
+    if (!segment || address - segment->address >= segment->size)
+        segment = code->last_segment = fs_segment_at(code->program, address);
     uint64_t within = segment ? address - segment->address : 0;
     *size = segment && within < segment->stored ? FS_MIN(*size, segment->stored - within) : 0;
     return *size ? segment->offset + within : 0;

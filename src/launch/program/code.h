@@ -10,6 +10,7 @@ enum { FS_CODE_PAGES = 256 };
 struct fs_code {
     const struct fs_program *program;
     struct fs_arena *arena;
+    const struct fs_segment *last_segment;
     struct fs_window pages[FS_CODE_PAGES], long_read;
     struct fs_index thunks; /* an address to an index into `destinations`, from 1 */
     fs_addresses destinations;

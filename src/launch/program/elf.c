@@ -274,13 +274,25 @@ static bool sections_hold_everything(struct reader *reader) {
     FS_SORT(reader->allocated, fs_order_addresses);
     struct fs_program sections = {
         .segments = {.items = reader->allocated.items, .count = reader->allocated.count}};
-    FS_EACH(start, reader->program->function_starts)
-        if (fs_function_at(reader->program, *start).start &&
-            !fs_function_at(&sections, *start).start)
+    uint64_t held_end = 0; /* Both lists ascend, so most addresses lie where the last one did. */
+    FS_EACH(start, reader->program->function_starts) {
+        if (*start < held_end)
+            continue;
+        const struct fs_segment *section = fs_segment_at(&sections, *start);
+        if (section && section->executable)
+            held_end = section->address + section->size;
+        else if (fs_function_at(reader->program, *start).start)
             return false;
-    FS_EACH(pointer, reader->program->pointers)
-        if (!fs_segment_at(&sections, pointer->address))
+    }
+    held_end = 0;
+    FS_EACH(pointer, reader->program->pointers) {
+        if (pointer->address < held_end)
+            continue;
+        const struct fs_segment *section = fs_segment_at(&sections, pointer->address);
+        if (!section)
             return false;
+        held_end = section->address + section->size;
+    }
     return true;
 }
 

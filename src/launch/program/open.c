@@ -26,7 +26,7 @@ bool fs_program_open(struct fs_program *program, const struct fs_host *host,
         return false;
     if (host->kind != FS_FILE_EXECUTABLE)
         program->entry = 0;
-    fs_program_sort(program);
+    fs_program_index(program);
     if (!placed->count)
         FS_EACH(segment, program->segments)
             *FS_PUSH(program->arena, *placed) = *segment;

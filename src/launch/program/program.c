@@ -1,7 +1,5 @@
 #include "launch/program/program.h"
 
-#include "launch/program/index.h"
-
 /* Large tables come nearly sorted, so this sorts only what follows the first run, and merges. */
 static void sort_by_address(void *items, size_t count, size_t size) {
     char *bytes = items;
@@ -39,6 +37,34 @@ void fs_program_sort(struct fs_program *program) {
     fs_addresses_sort(&program->function_starts);
 }
 
+static void index_starts(struct fs_program *program, struct fs_segment *segment) {
+    size_t steps = (size_t)(segment->stored / FS_STARTS_STEP) + 2;
+    uint32_t *starts_before = FS_NEW(program->arena, uint32_t, steps);
+    fs_addresses starts = program->function_starts;
+    size_t count = segment->address ? FS_COUNT_UP_TO(starts, segment->address - 1) : 0;
+    for (size_t i = 0; i < steps; i++) {
+        while (count < starts.count && starts.items[count] < segment->address + i * FS_STARTS_STEP)
+            count++;
+        starts_before[i] = (uint32_t)count;
+    }
+    segment->starts_before = starts_before;
+}
+
+void fs_program_index(struct fs_program *program) {
+    FS_EACH(segment, program->segments)
+        if (segment->executable)
+            *FS_PUSH(program->arena, program->function_starts) = segment->address;
+    fs_program_sort(program);
+    uint64_t indexed_end = 0; /* Segments of a damaged file may all cover the same bytes. */
+    FS_EACH(segment, program->segments) {
+        segment->starts_before = NULL;
+        if (segment->executable && segment->offset >= indexed_end) {
+            index_starts(program, segment);
+            indexed_end = segment->offset + segment->stored;
+        }
+    }
+}
+
 void fs_program_add_unseen_entry(struct fs_program *program, uint64_t address) {
     const struct fs_segment *segment = fs_segment_at(program, address);
     if (address && segment)
@@ -46,13 +72,9 @@ void fs_program_add_unseen_entry(struct fs_program *program, uint64_t address) {
             .address = address, .is_function = segment->executable, .exported = true, .weak = true};
 }
 
-const struct fs_segment *fs_segment_at(const struct fs_program *program, uint64_t address) {
-    size_t count = FS_COUNT_UP_TO(program->segments, address);
-    const struct fs_segment *segment = count ? &program->segments.items[count - 1] : NULL;
-    return segment && address - segment->address < segment->size ? segment : NULL;
-}
-
 uint64_t fs_pointer_at(const struct fs_program *program, uint64_t address) {
+    if (!program->pointers.count || address < program->pointers.items[0].address)
+        return 0;
     size_t count = FS_COUNT_UP_TO(program->pointers, address);
     const struct fs_pointer *pointer = count ? &program->pointers.items[count - 1] : NULL;
     return pointer && pointer->address == address ? pointer->target : 0;
@@ -63,7 +85,7 @@ struct fs_extent fs_function_at(const struct fs_program *program, uint64_t addre
     if (!segment || !segment->executable)
         return (struct fs_extent){0};
     struct fs_extent extent = {segment->address, segment->address + segment->size};
-    size_t count = FS_COUNT_UP_TO(program->function_starts, address);
+    size_t count = fs_function_number(program, segment, address);
     if (count)
         extent.start = FS_MAX(extent.start, program->function_starts.items[count - 1]);
     if (count < program->function_starts.count)

@@ -4,6 +4,7 @@
 
 #include "io/source.h"
 #include "launch/isa/instruction.h"
+#include "launch/program/index.h"
 
 /* Import number N has the made-up address FS_FIRST_IMPORT + N * FS_IMPORT_SPACING. */
 #define FS_FIRST_IMPORT ((uint64_t)1 << 46)
@@ -11,6 +12,8 @@ enum { FS_IMPORT_SPACING = 4096 };
 
 /* In a program that is joined with its libraries, file N starts at N times this address. */
 #define FS_PART_SPACING ((uint64_t)1 << 40)
+
+enum { FS_STARTS_STEP = 512 };
 
 /* The bytes past `stored` are zeros. */
 struct fs_segment {
@@ -21,6 +24,8 @@ struct fs_segment {
     bool binds;              /* a GOT or an import address table: only the loader writes here */
     bool holds_thunks;       /* a PLT: its jumps are those of its callers */
     bool holds_fatbins;      /* so nothing else need be sought here */
+    /* For each FS_STARTS_STEP bytes, and one more: how many functions start before them. */
+    const uint32_t *starts_before; /* optional */
 };
 
 /* Names can be half of a file, so they are not copied: `name` is the offset of the text. */
@@ -96,9 +101,12 @@ void fs_program_add_unseen_entry(struct fs_program *program, uint64_t address);
 
 /* Also drops repeated function starts. */
 void fs_program_sort(struct fs_program *program);
+
+/* Sorts a program that is complete, so that each byte of code lies in a function with a number. */
+void fs_program_index(struct fs_program *program);
 void fs_addresses_sort(fs_addresses *addresses);
 
-/* Reads a file of any kind that has a reader, and sorts it. `placed` is as for objects. */
+/* Reads a file of any kind that has a reader, and indexes it. `placed` is as for objects. */
 bool fs_program_open(struct fs_program *program, const struct fs_host *host,
                      enum fs_program_depth depth, fs_placements *placed);
 
@@ -108,10 +116,27 @@ struct fs_extent {
 };
 
 /* These look into a sorted program, and give NULL or zeros where there is no such thing. */
-const struct fs_segment *fs_segment_at(const struct fs_program *program, uint64_t address);
+static inline const struct fs_segment *fs_segment_at(const struct fs_program *program,
+                                                     uint64_t address) {
+    size_t count = FS_COUNT_UP_TO(program->segments, address);
+    const struct fs_segment *segment = count ? &program->segments.items[count - 1] : NULL;
+    return segment && address - segment->address < segment->size ? segment : NULL;
+}
 uint64_t fs_pointer_at(const struct fs_program *program, uint64_t address);
 struct fs_extent fs_function_at(const struct fs_program *program, uint64_t address);
 const char *fs_import_at(const struct fs_program *program, uint64_t address);
 const struct fs_symbol *fs_symbol_at(const struct fs_program *program, uint64_t address);
+
+/* The place in `function_starts`, from 1, of the function that holds an address in the segment. */
+static inline size_t fs_function_number(const struct fs_program *program,
+                                        const struct fs_segment *segment, uint64_t address) {
+    uint64_t step = (address - segment->address) / FS_STARTS_STEP;
+    if (!segment->starts_before || address - segment->address >= segment->stored)
+        return FS_COUNT_UP_TO(program->function_starts, address);
+    size_t first = segment->starts_before[step];
+    return first + fs_count_up_to(program->function_starts.items + first,
+                                  segment->starts_before[step + 1] - first, sizeof address,
+                                  address);
+}
 
 #endif

@@ -9,6 +9,9 @@
 enum { OMITTED = 0xff, RELATIVE_TO_ITSELF = 0x10, USUAL_TABLE = 0x3b, TABLE_ROW = 8 };
 enum { RECORD_BYTES = 64, MOST_CALL_SITE_BYTES = 256 << 10, MOST_FUNCTIONS = 4 << 20 };
 
+/* A linker groups records by their kind, so the table goes through several runs of them at once. */
+enum { WINDOWS = 32, STRETCH = 8 << 10 };
+
 struct table {
     uint64_t address;
     struct fs_span rows;
@@ -144,15 +147,17 @@ static void find_landings(const struct fs_program *program, uint64_t function,
  * begins with the function's distance or address, and its size, each in 4 or 8 bytes. In the wider
  * form, the second word is a sign extension, which no size looks like.
  */
-static bool read_size(const struct fs_program *program, struct fs_window *window, uint64_t record,
+static bool read_size(const struct fs_program *program, struct fs_window *windows, uint64_t record,
                       uint64_t function, uint32_t *size) {
     enum { FUNCTION_AT = 8, READ_BYTES = 12 };
     uint64_t field = record + FUNCTION_AT;
     const struct fs_segment *segment = fs_segment_at(program, field);
     if (!segment)
         return false;
-    struct fs_span words =
-        fs_window_peek(window, segment->offset + (field - segment->address), READ_BYTES);
+    uint64_t offset = segment->offset + (field - segment->address);
+    struct fs_window *window = &windows[offset / STRETCH % WINDOWS];
+    fs_window_peek(window, offset - offset % STRETCH, STRETCH + READ_BYTES);
+    struct fs_span words = fs_window_peek(window, offset, READ_BYTES);
     uint32_t named = fs_span_u32(words, 0), second = fs_span_u32(words, 4);
     *size = second && second != UINT32_MAX ? second : fs_span_u32(words, 8);
     return words.size && (named == (uint32_t)(function - field) || named == (uint32_t)function);
@@ -169,13 +174,13 @@ static void add_gap(struct fs_arena *arena, fs_extents *gaps, struct fs_extent g
  * A function whose row is lost would seem to be the end of the one before it, and its kernels
  * might then look unused. So the rows must ascend, and each must agree with a record of its own.
  */
-static bool add_functions(struct fs_program *program, const struct table *table, fs_extents *gaps) {
-    FS_AUTO_WINDOW struct fs_window window = {.source = &program->source};
+static bool add_functions(struct fs_program *program, const struct table *table,
+                          struct fs_window *windows, fs_extents *gaps) {
     uint64_t listed_end = 0;
     for (size_t row = 0; row < table->rows.size / TABLE_ROW; row++) {
         uint64_t function = cell_of(table, row, 0), record = cell_of(table, row, 1);
         uint32_t size;
-        if (!read_size(program, &window, record, function, &size) ||
+        if (!read_size(program, windows, record, function, &size) ||
             (row &&
              (function < cell_of(table, row - 1, 0) || record == cell_of(table, row - 1, 1))))
             return false;
@@ -202,9 +207,15 @@ bool fs_unwind_read(struct fs_program *program, struct fs_extent header, fs_exte
     /* A linker that drops rows leaves zeros after the last. Anything else is a wrong count. */
     if (!count || count > MOST_FUNCTIONS ||
         !fs_span_slice(head.bytes, head.at, count * TABLE_ROW, &table->rows) ||
-        fs_span_u64(head.bytes, head.at + table->rows.size) || !add_functions(program, table, gaps))
+        fs_span_u64(head.bytes, head.at + table->rows.size))
         return false;
+    struct fs_window windows[WINDOWS];
+    for (size_t i = 0; i < WINDOWS; i++)
+        windows[i] = (struct fs_window){.source = &program->source};
+    bool is_sound = add_functions(program, table, windows, gaps);
+    for (size_t i = 0; i < WINDOWS; i++)
+        fs_window_deinit(&windows[i]);
     program->reader_data = table;
     program->find_landings = find_landings;
-    return true;
+    return is_sound;
 }

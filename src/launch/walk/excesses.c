@@ -32,10 +32,12 @@ static void run_launchers(struct launch_sampler *sampler, const struct fs_goal *
 
 /*
  * Once a few instances of a template with the same launch bounds have had the same sizes, the rest
- * are taken to have them too. A constant amount of shared memory is the exception, since it usually grows with the instance.
+ * are taken to have them too. A constant amount of shared memory is the exception, since it usually
+ * grows with the instance.
  */
 static void sample_goal(struct launch_sampler *sampler, struct fs_goal *goal) {
-    uint32_t *number = fs_index_slot(&sampler->template_numbers, fs_mix(goal->template_hash, goal->body->most_threads));
+    uint32_t *number = fs_index_slot(&sampler->template_numbers,
+                                     fs_mix(goal->template_hash, goal->body->most_threads));
     if (!*number) {
         FS_PUSH(&sampler->walker.arena, sampler->templates);
         *number = (uint32_t)sampler->templates.count;
@@ -58,6 +60,10 @@ void fs_sample_launches(struct fs_graph *graph, struct fs_reach_query *query) {
     sampler.walker.budget =
         (struct fs_step_budget){.all = STEPS_FOR_ALL_LAUNCHERS, .entry = STEPS_FOR_LAUNCHER};
     sampler.has_run = FS_NEW(&sampler.walker.arena, bool, fs_node_count(graph));
+    /* A large library's initialisers only put its kernels into tables. */
+    FS_EACH(initializer, graph->program->initializers)
+        sampler.has_run[fs_node_by_address(graph, *initializer)] =
+            !query->is_program && !fs_is_small_program(&sampler.walker);
     FS_EACH(goal, query->goals)
         sample_goal(&sampler, goal);
     FS_EACH(goal, query->goals) {

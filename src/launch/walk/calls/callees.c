@@ -55,7 +55,7 @@ uint64_t fs_steps_worth(const struct fs_walker *walker, uint32_t node,
         !(is_small_program && walker->query->is_program))
         return 0;
     if (arguments->has_slice_node)
-        return STEPS_FOR_ASKER;
+        return fs_is_sampling(walker) && !is_small_program ? STEPS_FOR_ASKER / 4 : STEPS_FOR_ASKER;
     if (fs_is_costly(walker, node))
         return 0;
     /* A sample needs little more than the constructor of dim3. */

@@ -1,8 +1,6 @@
-/*
- * Searches text 16 bytes at a time, with vector operations. A library can hold a gigabyte of PTX.
- */
-#ifndef FS_PTX_CHUNK_H
-#define FS_PTX_CHUNK_H
+/* Searches 16 bytes at a time, with vector operations. */
+#ifndef FS_BASE_CHUNK_H
+#define FS_BASE_CHUNK_H
 
 #include "base/span.h"
 
