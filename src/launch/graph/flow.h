@@ -10,7 +10,8 @@ struct fs_point {
     uint32_t order;        /* in postorder, so that higher ones run first, loops aside */
     uint8_t length, count;
     bool is_join; /* more than one way leads here */
-    bool is_loop_head;
+    bool is_loop_head : 1;
+    uint8_t ending : 2; /* what fs_is_dead_end found; 0 until it is needed */
     const struct fs_operation *operations;
 };
 

@@ -7,14 +7,17 @@ enum { OLDEST_TRIED = 30, STEPS_WORTH_REPEATING = 100000 };
 
 /* Most tests look at the major version alone, so the first of each goes before the others. */
 static fs_numbers capabilities_to_try(struct fs_arena *arena) {
-    fs_numbers capabilities = {0};
-    for (int pass = 0; pass < 2; pass++)
-        for (size_t i = fs_architectures.count; i-- > 0;) {
-            int sm = fs_architectures.items[i].sm;
-            if (sm >= OLDEST_TRIED && (sm % 10 != 0) == pass)
-                *FS_PUSH(arena, capabilities) = sm;
-        }
-    return capabilities;
+    fs_numbers firsts = {0};
+    fs_numbers others = {0};
+    for (size_t i = fs_architectures.count; i-- > 0;) {
+        int sm = fs_architectures.items[i].sm;
+        fs_numbers *list = sm % 10 ? &others : &firsts;
+        if (sm >= OLDEST_TRIED)
+            *FS_PUSH(arena, *list) = sm;
+    }
+    FS_EACH(sm, others)
+        *FS_PUSH(arena, firsts) = *sm;
+    return firsts;
 }
 
 /* Walks for another capability, on which every kernel is taken to load. Gives the steps used. */

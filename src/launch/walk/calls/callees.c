@@ -63,8 +63,9 @@ uint64_t fs_steps_worth(const struct fs_walker *walker, uint32_t node,
         return size <= TINY_FUNCTION && walker->frame->optional_depth < 2 ? STEPS_FOR_SMALL : 0;
     if (callee->ask_distance && (callee->ask_distance <= FS_NEAR_QUESTION || is_small_program))
         return is_small_program || walker->is_priming ? STEPS_FOR_ASKER : STEPS_FOR_ASKER / 8;
+    bool may_make_sizes = fs_checks_limits(walker) && size <= TINY_FUNCTION;
     if (!is_small_program && walker->callees->nodes[node].idle_visits >= MOST_IDLE_VISITS &&
-        !is_given_gpu_value)
+        !is_given_gpu_value && !may_make_sizes)
         return 0;
     bool is_small = size <= (is_small_program ? FUNCTION_OF_SMALL_PROGRAM : SMALL_FUNCTION);
     return is_given_gpu_value || is_small ? STEPS_FOR_SMALL : 0;

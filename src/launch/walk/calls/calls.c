@@ -4,7 +4,9 @@
 #include "launch/walk/calls/cuda_calls.h"
 #include "launch/walk/calls/library_calls.h"
 #include "launch/walk/calls/summaries.h"
+#include "launch/walk/core/exceptions.h"
 #include "launch/walk/core/function.h"
+#include "launch/walk/core/replay.h"
 #include "launch/walk/core/routes.h"
 #include "launch/walk/core/sizes.h"
 
@@ -80,6 +82,12 @@ static enum fs_doubt enter(struct fs_walker *walker, const struct fs_state *befo
     return frame.given_up;
 }
 
+/* Unlike a call that is not followed, this lets nothing escape, so other paths stay as precise. */
+static void skip_call(struct fs_walker *walker, struct fs_state *state, struct fs_exits *exits) {
+    fs_havoc(walker, state, 0, false);
+    fs_return_with(walker, state, fs_unknown(walker->interpreter.name, FS_STALE), exits);
+}
+
 /* If the same call is already under way, it will find all that this one could. */
 static bool skip_recursion(struct fs_walker *walker, struct fs_state *state, uint64_t key,
                            struct fs_exits *exits) {
@@ -89,8 +97,7 @@ static bool skip_recursion(struct fs_walker *walker, struct fs_state *state, uin
     if (!frame)
         return false;
     walker->skipped_recursions += frame != walker->frame;
-    fs_havoc(walker, state, 0, false);
-    fs_return_with(walker, state, fs_unknown(walker->interpreter.name, FS_STALE), exits);
+    skip_call(walker, state, exits);
     return true;
 }
 
@@ -135,6 +142,17 @@ static bool has_needless_doubt(const struct fs_walker *walker, const struct fs_s
            !fs_get_node(walker->graph, node)->ask_distance;
 }
 
+/*
+ * Much of a library's code words the messages of its exceptions. A replay follows even that, since
+ * a fallback may end the program too.
+ */
+static bool only_words_error(struct fs_walker *walker) {
+    bool follows_all =
+        fs_is_replaying(walker) || (walker->query->is_program && fs_is_small_program(walker));
+    return !follows_all && walker->frame->after_call &&
+           fs_is_dead_end(walker, walker->frame->after_call);
+}
+
 static void call_function(struct fs_walker *walker, struct fs_state *state, uint64_t address,
                           uint32_t node, struct fs_exits *exits) {
     struct fs_footprint arguments = fs_argument_footprint(walker, state);
@@ -144,9 +162,14 @@ static void call_function(struct fs_walker *walker, struct fs_state *state, uint
                             .steps = is_for_goals ? 0 : fs_steps_worth(walker, node, &arguments)};
     if (fs_in_slice(&walker->slice, node) && is_too_long(walker, node))
         fs_give_up_beneath(walker, node, FS_DOUBT_BUDGET);
-    if (!is_for_goals && (!call.steps || (!arguments.has_slice_node &&
-                                          fs_node_never_returns(walker->graph, node)))) {
+    bool is_optional = !is_for_goals && !arguments.has_slice_node;
+    if ((!is_for_goals && !call.steps) ||
+        (is_optional && fs_node_never_returns(walker->graph, node))) {
         fs_call_unfollowed(walker, state, node, 0, exits);
+        return;
+    }
+    if (is_optional && only_words_error(walker)) {
+        skip_call(walker, state, exits);
         return;
     }
     uint64_t summary_key = fs_summary_key(walker, state, call.key);

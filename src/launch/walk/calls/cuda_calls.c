@@ -83,7 +83,7 @@ static struct fs_value probe(const struct cuda_call *call) {
                         fs_known((uint64_t)goal->virtual_sm, FS_FROM_GPU));
     if (!goal || !goal->cannot_load)
         return fs_known(SUCCESS, 0);
-    goal->seen.is_refused |= !call->walker->is_priming;
+    goal->seen.is_refused |= fs_is_on_real_path(call->walker);
     refuse(call->walker, call->state, node, FS_REFUSAL_NOTICED);
     return fs_known(NO_KERNEL_IMAGE, FS_FROM_GPU);
 }
@@ -141,9 +141,8 @@ static struct fs_value load_kernel(const struct cuda_call *call, struct fs_value
                                   call->arguments[1], call->arguments[2]);
         if (is_granted && !goal->cannot_load)
             continue;
-        goal->seen.is_refused |= goal->cannot_load && !call->walker->is_priming;
-        goal->seen.has_failed_opt_in |=
-            !is_granted && !call->walker->is_priming && !call->walker->is_checking_guard;
+        goal->seen.is_refused |= goal->cannot_load && fs_is_on_real_path(call->walker);
+        goal->seen.has_failed_opt_in |= !is_granted && fs_is_on_real_path(call->walker);
         refuse(call->walker, call->state, node, fs_replay_refusal(call->walker, call->state, node));
         status = refused_status(call, is_granted ? NO_KERNEL_IMAGE : INVALID_VALUE);
     }
@@ -195,10 +194,11 @@ void fs_use_goal(struct fs_walker *walker, struct fs_state *state, uint32_t node
     struct fs_launch_sizes asked = fs_read_sizes(walker, state, *sizes);
     fs_launch_sizes_cover(&goal->seen.largest, &asked);
     struct fs_excess excess =
-        !fs_is_sampling(walker) ? fs_find_excess(&asked, goal->body, walker->query->sm,
-                                    asked.may_opt_in ? FS_ALL_OPT_INS
-                                                     : fs_opt_ins_on_path(walker, state, goal))
-                   : (struct fs_excess){0};
+        !fs_is_sampling(walker)
+            ? fs_find_excess(&asked, goal->body, walker->query->sm,
+                             asked.may_opt_in ? FS_ALL_OPT_INS
+                                              : fs_opt_ins_on_path(walker, state, goal))
+            : (struct fs_excess){0};
     if (!excess.kind)
         return;
     fs_arrive(walker, state, node, excess);

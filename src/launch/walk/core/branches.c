@@ -1,30 +1,9 @@
 #include "launch/walk/core/branches.h"
 
 #include "cuda/tables.h"
+#include "launch/walk/core/exceptions.h"
 #include "launch/walk/core/pending.h"
 #include "launch/walk/core/replay.h"
-
-/* Whether the code from there on runs straight into a throw or an abort. */
-static bool is_dead_end(struct fs_walker *walker, uint64_t address) {
-    enum { MOST_INSTRUCTIONS = 120 };
-    struct fs_graph *graph = walker->graph;
-    const struct fs_point *point = fs_point_at(&walker->flow, address);
-    for (size_t steps = 0; point && steps < MOST_INSTRUCTIONS; steps++) {
-        const struct fs_operation *exit = fs_point_exit(point);
-        walker->interpreter.sets.work++;
-        uint64_t target = exit ? (uint64_t)exit->a.number : 0;
-        if (exit && exit->code == FS_OP_CALL) {
-            target = exit->a.kind == FS_OPERAND_MEMORY ? fs_pointer_at(graph->program, target)
-                                                       : fs_code_destination(graph->code, target);
-            if (fs_node_never_returns(graph, fs_node_by_address(graph, target)))
-                return true;
-        } else if (exit && (exit->code != FS_OP_JUMP || exit->condition != FS_ALWAYS)) {
-            return exit->code == FS_OP_STOP;
-        }
-        point = exit && exit->code == FS_OP_JUMP ? fs_point_at(&walker->flow, target) : point->next;
-    }
-    return false;
-}
 
 /*
  * Code such as `if (is_bf16 && major < 8) throw` refuses this GPU for some input. The paths that go
@@ -53,8 +32,8 @@ static uint64_t scenarios_where(const struct fs_cpu_flags *flags, enum fs_condit
 static bool is_doubtful(struct fs_walker *walker, const struct fs_state *state, unsigned marks,
                         const uint64_t targets[2]) {
     return (marks & FS_DOUBTFUL) || (state->tested && (marks & FS_STALE)) ||
-           (state->input_is_constrained && !is_dead_end(walker, targets[0]) &&
-            !is_dead_end(walker, targets[1]));
+           (state->input_is_constrained && !fs_is_dead_end(walker, targets[0]) &&
+            !fs_is_dead_end(walker, targets[1]));
 }
 
 /* Such as 80 or 800, or one less, as in `> 79`. */
@@ -86,7 +65,8 @@ static bool may_test_limit(const struct fs_cpu_flags *flags) {
  * for one particular value of such a kind must not show that a limit is exceeded.
  */
 static bool selects_sparse_value(const struct fs_cpu_flags *flags, enum fs_condition condition) {
-    return (flags->a.marks & FS_SPARSE) && fs_is_number(flags->b) && fs_signed(flags->b.number, flags->size) > 1 &&
+    return (flags->a.marks & FS_SPARSE) && fs_is_number(flags->b) &&
+           fs_signed(flags->b.number, flags->size) > 1 &&
            (condition == FS_IF_EQUAL || condition == FS_IF_NOT_EQUAL);
 }
 
@@ -132,7 +112,7 @@ struct fs_branch_sides fs_decide_branch(struct fs_walker *walker, const struct f
         state->refusal = sides.refusals[0] = sides.refusals[1] = FS_REFUSAL_NOTICED;
     if (!is_open && (truth.marks & FS_FROM_GPU)) {
         fs_note_test(walker, state);
-        if (state->scenarios && is_dead_end(walker, targets[truth.can_fail]))
+        if (state->scenarios && fs_is_dead_end(walker, targets[truth.can_fail]))
             constrain_other_paths(walker);
     }
     if (!is_open && (truth.marks & FS_STALE)) {

@@ -70,3 +70,44 @@ bool fs_watches_exceptions(struct fs_walker *walker, const struct fs_frame *fram
     bool is_small = fs_is_small_program(walker) && !fs_checks_limits(walker);
     return (fs_in_slice(&walker->slice, frame->node) || is_small) && fs_useful_pad(walker, frame);
 }
+
+static bool calls_for_good(struct fs_graph *graph, const struct fs_operation *call) {
+    uint64_t target = (uint64_t)call->a.number;
+    target = call->a.kind == FS_OPERAND_MEMORY ? fs_pointer_at(graph->program, target)
+                                               : fs_code_destination(graph->code, target);
+    return fs_node_never_returns(graph, fs_node_by_address(graph, target));
+}
+
+static bool only_leads_to_ends(struct fs_walker *walker, const struct fs_point *point) {
+    enum { MOST_INSTRUCTIONS = 120, MOST_BRANCHES = 4 };
+    const struct fs_point *branches[MOST_BRANCHES];
+    size_t count = 0;
+    for (size_t steps = 0; point && steps < MOST_INSTRUCTIONS; steps++) {
+        const struct fs_operation *exit = fs_point_exit(point);
+        bool jumps = exit && exit->code < FS_OP_CALL;
+        walker->interpreter.sets.work++;
+        if (exit && (exit->code == FS_OP_STOP ||
+                     (exit->code == FS_OP_CALL && calls_for_good(walker->graph, exit)))) {
+            if (!count)
+                return true;
+            point = branches[--count];
+        } else if (!jumps) {
+            point = point->next;
+        } else if (exit->a.kind != FS_OPERAND_NUMBER || count == MOST_BRANCHES) {
+            return false;
+        } else {
+            if (point->next)
+                branches[count++] = point->next;
+            point = fs_point_at(&walker->flow, (uint64_t)exit->a.number);
+        }
+    }
+    return false;
+}
+
+bool fs_is_dead_end(struct fs_walker *walker, uint64_t address) {
+    enum { GOES_ON = 1, ENDS };
+    struct fs_point *point = fs_point_at(&walker->flow, address);
+    if (point && !point->ending)
+        point->ending = only_leads_to_ends(walker, point) ? ENDS : GOES_ON;
+    return point && point->ending == ENDS;
+}

@@ -15,4 +15,7 @@ bool fs_has_useful_pad_above(struct fs_walker *walker, const struct fs_frame *fr
 /* Whether to allow for an exception from a function that the frame calls, and the walk skips. */
 bool fs_watches_exceptions(struct fs_walker *walker, const struct fs_frame *frame);
 
+/* Whether every way from there soon runs into a throw or an abort. */
+bool fs_is_dead_end(struct fs_walker *walker, uint64_t address);
+
 #endif

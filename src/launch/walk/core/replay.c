@@ -9,7 +9,7 @@ enum {
 };
 
 static bool takes_notes(const struct fs_walker *walker) {
-    return fs_is_replaying(walker) && !walker->is_priming && !walker->is_checking_guard;
+    return fs_is_replaying(walker) && fs_is_on_real_path(walker);
 }
 
 /* The goal for which a call on this path has really failed, or NULL. */

@@ -6,7 +6,7 @@ bool fs_approach_goal(struct fs_walker *walker) {
         for (struct fs_frame *frame = walker->frame; frame; frame = frame->caller)
             frame->last_step = 0;
     }
-    return !walker->is_checking_guard && !walker->is_priming;
+    return fs_is_on_real_path(walker);
 }
 
 void fs_give_up_beneath(struct fs_walker *walker, uint32_t node, enum fs_doubt doubt) {

@@ -114,6 +114,11 @@ static inline bool fs_is_small_program(const struct fs_walker *walker) {
     return fs_node_count(walker->graph) < MOST_NODES;
 }
 
+/* Priming and the check of a guard run a function whether or not anything calls it. */
+static inline bool fs_is_on_real_path(const struct fs_walker *walker) {
+    return !walker->is_priming && !walker->is_checking_guard;
+}
+
 /*
  * To be called when a path comes to a goal, or may do so unseen. False if that must go unrecorded,
  * as it must while the cache is primed or a guard is checked. Such a check then ends as open.
