@@ -10,7 +10,7 @@
 static struct fs_link *link_of(const struct fs_map *links, const struct fs_unit *input) {
     FS_EACH(kernel, input->kernels) {
         struct fs_link *link = fs_map_get(links, fs_span_of(kernel->symbol));
-        if (link && !fs_kernel_is_probe(kernel->symbol))
+        if (link && !kernel->is_probe)
             return link;
     }
     return NULL;
@@ -84,7 +84,7 @@ void fs_links_find_inputs_elsewhere(const struct fs_inventory *inventory, fs_lin
             link->inputs_elsewhere =
                 awaiting.root && !fs_host_is_linked(&(*file)->host) && !link->inputs.count;
             FS_EACH(kernel, link->unit->kernels)
-                link->inputs_elsewhere &= fs_kernel_is_probe(kernel->symbol) ||
-                                          fs_map_get(&awaiting, fs_span_of(kernel->symbol));
+                link->inputs_elsewhere &=
+                    kernel->is_probe || fs_map_get(&awaiting, fs_span_of(kernel->symbol));
         }
 }

@@ -2,7 +2,6 @@
  * Decompression takes most of a check's time, so an image is opened only if a verdict can depend on
  * it. A property test checks that opening every image changes no verdict.
  */
-#include "cuda/kernel_names.h"
 #include "cuda/pick.h"
 #include "judge/check.h"
 #include "judge/rules/gaps.h"
@@ -41,7 +40,7 @@ static void choose_for_stubs(const struct fs_library *library, const struct fs_s
     for (size_t i = 0; !wants_all && i < content->definitions.count; i++) {
         const struct fs_definition *definition = &content->definitions.items[i];
         if ((!definition->body.stub && !definition->body.stub_past_check) ||
-            fs_kernel_is_probe(unit->kernels.items[definition->kernel].symbol))
+            unit->kernels.items[definition->kernel].is_probe)
             continue;
         wants_better = !library;
         wants_newer |= !library && !definition->body.stub;

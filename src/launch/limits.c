@@ -32,7 +32,8 @@ static bool is_worth_keeping(const struct fs_route *route) {
 }
 
 static struct fs_launch_question for_any_gpu(const struct fs_launch_question *question) {
-    return (struct fs_launch_question){question->unit, question->symbol, .sm = FS_ANY_GPU, .body = question->body};
+    return (struct fs_launch_question){question->unit, question->symbol, .sm = FS_ANY_GPU,
+                                       .body = question->body};
 }
 
 void fs_find_excesses(struct fs_pool *pool, struct fs_graph *graph, struct fs_reach_query model,

@@ -23,6 +23,7 @@ struct fs_kernel {
      * the kernel.
      */
     bool named_by_host;
+    bool is_probe; /* see fs_kernel_is_probe */
 };
 
 /* A kernel's body in one image. */

@@ -7,6 +7,7 @@
  */
 #include "base/limits.h"
 #include "base/map.h"
+#include "cuda/kernel_names.h"
 #include "scan/part.h"
 
 #define READ_BYTES (256 * FS_KIB)
@@ -118,7 +119,8 @@ static void add_registered_kernels(struct fs_arena *arena, struct fs_unit *unit)
     FS_EACH(symbol, unit->registration->kernels) {
         void **slot = fs_map_slot(&unmet, fs_span_of(*symbol));
         if (*slot)
-            *FS_PUSH(arena, unit->kernels) = (struct fs_kernel){*symbol, .named_by_host = true};
+            *FS_PUSH(arena, unit->kernels) = (struct fs_kernel){
+                *symbol, .named_by_host = true, .is_probe = fs_kernel_is_probe(*symbol)};
         *slot = NULL;
     }
 }

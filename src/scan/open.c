@@ -2,6 +2,7 @@
 #include "base/limits.h"
 #include "base/map.h"
 #include "cubin/cubin.h"
+#include "cuda/kernel_names.h"
 #include "fatbin/fatbin.h"
 #include "ptx/ptx.h"
 #include "scan/part.h"
@@ -186,7 +187,8 @@ static void take_kernels(struct round *round, struct opened *opened, struct fs_m
         if (!*slot) {
             indexes[i] = (uint32_t)round->unit->kernels.count;
             *slot = &indexes[i];
-            FS_PUSH(arena, round->unit->kernels)->symbol = fs_copy(arena, symbols.items[i]);
+            *FS_PUSH(arena, round->unit->kernels) = (struct fs_kernel){
+                fs_copy(arena, symbols.items[i]), .is_probe = fs_kernel_is_probe(symbols.items[i])};
         }
         struct fs_definition *definition = &content->definitions.items[i];
         definition->kernel = *(const uint32_t *)*slot;

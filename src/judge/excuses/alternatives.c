@@ -143,7 +143,7 @@ static size_t add_templates(struct fs_map *templates, const struct fs_file *file
     FS_EACH(unit, file->units)
         FS_EACH(kernel, unit->kernels) {
             fs_kernel_template(kernel->symbol, &key);
-            if (fs_kernel_is_probe(kernel->symbol) || !fs_map_add(&own, fs_buffer_span(&key)))
+            if (kernel->is_probe || !fs_map_add(&own, fs_buffer_span(&key)))
                 continue;
             ++*(fs_map_add(templates, fs_buffer_span(&key)) ? &added : known);
         }

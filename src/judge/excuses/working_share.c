@@ -41,7 +41,7 @@ static void add_real_bodies(struct tally *tally, const struct fs_load *load) {
     for (size_t i = 0; content && i < content->definitions.count; i++) {
         const struct fs_definition *definition = &content->definitions.items[i];
         const struct fs_kernel *kernel = &load->unit->kernels.items[definition->kernel];
-        if (!definition->body.stub && !fs_kernel_is_probe(kernel->symbol))
+        if (!definition->body.stub && !kernel->is_probe)
             add(tally, kernel, true);
     }
 }

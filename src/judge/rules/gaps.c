@@ -4,7 +4,6 @@
  */
 #include "judge/rules/gaps.h"
 
-#include "cuda/kernel_names.h"
 #include "cuda/load.h"
 #include "cuda/releases.h"
 #include "judge/excuses/exemptions.h"
@@ -102,7 +101,7 @@ static bool is_told_by_its_kernels(const struct fs_gap *gap, const struct fs_rou
     if (gap->kernel || (route && route->reach == FS_REACH_REACHED))
         return false;
     FS_EACH(kernel, gap->load->unit->kernels)
-        if (!fs_kernel_is_probe(kernel->symbol))
+        if (!kernel->is_probe)
             return true;
     return false;
 }

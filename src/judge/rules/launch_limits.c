@@ -14,11 +14,11 @@ static void ask_about_load(struct fs_arena *arena, const struct fs_load *load, i
         load->unit->role == FS_ROLE_OTHER || !load->unit->host_bits)
         return;
     FS_EACH(definition, content->definitions) {
-        const char *symbol = load->unit->kernels.items[definition->kernel].symbol;
-        if (!definition->body.stub && !fs_kernel_is_probe(symbol) &&
-            !fs_symbol_is_of_cub_or_thrust(fs_span_of(symbol)))
-            *FS_PUSH(arena, *questions) = (struct fs_launch_question){load->unit->index, symbol, sm,
-                                                                      .body = &definition->body};
+        const struct fs_kernel *kernel = &load->unit->kernels.items[definition->kernel];
+        if (!definition->body.stub && !kernel->is_probe &&
+            !fs_symbol_is_of_cub_or_thrust(fs_span_of(kernel->symbol)))
+            *FS_PUSH(arena, *questions) = (struct fs_launch_question){
+                load->unit->index, kernel->symbol, sm, .body = &definition->body};
     }
 }
 

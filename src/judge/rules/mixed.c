@@ -172,7 +172,7 @@ static void find_lowered_cub(const struct fs_case *on, const struct fs_support *
         FS_EACH(definition, (*load)->image->content->definitions) {
             const struct fs_kernel *kernel = kernel_of(*load, definition);
             struct fs_span list = strict_cub_list(kernel->symbol);
-            if (!list.size || lists_architecture(list, sm) || fs_kernel_is_probe(kernel->symbol))
+            if (!list.size || lists_architecture(list, sm) || kernel->is_probe)
                 continue;
             says.mixed.cub_list = says.mixed.cub_list ?: fs_copy_n(on->arena, list.data, list.size);
             *FS_PUSH(on->arena, subjects) = (struct fs_subject){(*load)->unit, .kernel = kernel};

@@ -58,7 +58,7 @@ static void add_subjects(struct fs_arena *arena, const struct fs_load *load,
     for (size_t i = 0; content && i < content->definitions.count; i++) {
         const struct fs_kernel *kernel =
             &load->unit->kernels.items[content->definitions.items[i].kernel];
-        if (!fs_kernel_is_probe(kernel->symbol))
+        if (!kernel->is_probe)
             *FS_PUSH(arena, *subjects) = (struct fs_subject){load->unit, .kernel = kernel};
     }
     if (subjects->count == before)

@@ -1,7 +1,6 @@
 #include "judge/support/support.h"
 
 #include "cuda/device_names.h"
-#include "cuda/kernel_names.h"
 #include "cuda/link.h"
 #include "cuda/load.h"
 #include "cuda/pick.h"
@@ -141,7 +140,7 @@ static bool has_variables(const struct fs_unit *unit) {
 static bool can_be_launched(const struct finder *finder, const struct fs_load *load,
                             const struct fs_kernel *kernel) {
     const struct fs_unit *unit = load->unit;
-    if (fs_kernel_is_probe(kernel->symbol))
+    if (kernel->is_probe)
         return false;
     if (unit->role == FS_ROLE_OTHER)
         return fs_content_body(content_in_data(load), (uint32_t)(kernel - unit->kernels.items)) &&
@@ -253,8 +252,7 @@ bool fs_load_gives_kernels(const struct fs_load *load) {
     const struct fs_content *content = fs_image_content(load->image);
     for (size_t i = 0; content && i < content->definitions.count; i++) {
         const struct fs_definition *definition = &content->definitions.items[i];
-        if (!definition->body.stub &&
-            !fs_kernel_is_probe(load->unit->kernels.items[definition->kernel].symbol))
+        if (!definition->body.stub && !load->unit->kernels.items[definition->kernel].is_probe)
             return true;
     }
     return !content;

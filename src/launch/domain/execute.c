@@ -22,8 +22,10 @@ static struct fs_value compute(struct fs_interpreter *interpreter, const struct 
         a.count = index_count(state, a);
     if (code == FS_OP_SHIFT_LEFT && fs_is_listed(a) && (a.marks & FS_STALE))
         a.marks |= FS_FROM_TABLE;
-    bool divides_constant = (code == FS_OP_DIVIDE || code == FS_OP_DIVIDE_SIGNED) && fs_is_listed(a);
-    if (interpreter->marks_sparse && !fs_is_listed(b) && (code == FS_OP_SHIFT_LEFT || divides_constant))
+    bool divides_constant =
+        (code == FS_OP_DIVIDE || code == FS_OP_DIVIDE_SIGNED) && fs_is_listed(a);
+    if (interpreter->marks_sparse && !fs_is_listed(b) &&
+        (code == FS_OP_SHIFT_LEFT || divides_constant))
         b.marks |= FS_SPARSE;
     return fs_compute(&interpreter->sets, code, a, b, size);
 }
@@ -172,7 +174,8 @@ static bool clears_register(const struct fs_operation *operation) {
            operation->a.base == operation->b.base;
 }
 
-/* Compilers test two statuses at once, as `first | second`, and an error must not be lost in that. */
+/* Compilers test two statuses at once, as `first | second`, and an error must not be lost in that.
+ */
 static struct fs_value compute_in_state(struct fs_interpreter *interpreter, struct fs_state *state,
                                         enum fs_opcode code, struct fs_value a, struct fs_value b,
                                         uint8_t size) {

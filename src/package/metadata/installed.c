@@ -110,45 +110,56 @@ static uint64_t size_on_disk(struct fs_place *place) {
 
 const struct fs_metadata_store fs_disk_metadata = {read_metadata, NULL};
 
-struct python_reading {
-    struct fs_arena *arena;
-    fs_file_lists lists;
-    struct fs_package *package; /* of the list in hand */
+struct python_file {
+    struct fs_package *package;
+    const char *path;
+    bool asks_about_gpu;
+    fs_strings loads_by_path;
 };
 
-static void read_python_file(void *context, struct fs_listed_file file) {
-    const struct python_reading *reading = context;
-    struct fs_package *package = reading->package;
-    if (!fs_is_python_source(file.path))
-        return;
-    FS_AUTO_BUFFER struct fs_buffer path = {0};
-    FS_AUTO_BUFFER struct fs_buffer text = {0};
-    fs_buffer_append(&path, file.path);
-    struct fs_span source = fs_file_start(fs_buffer_text(&path), FS_MOST_PYTHON_BYTES, &text);
-    package->asks_about_gpu = package->asks_about_gpu || fs_python_reads_capability(source);
-    fs_python_add_loaded_libraries(reading->arena, source, &package->loads_by_path);
+struct python_reading {
+    struct fs_arena *arena, scratch;
+    struct fs_package *package; /* of the list in hand */
+    FS_ARRAY(struct python_file) files;
+};
+
+static void add_python_file(void *context, struct fs_listed_file file) {
+    struct python_reading *reading = context;
+    if (fs_is_python_source(file.path))
+        *FS_PUSH(&reading->scratch, reading->files) = (struct python_file){
+            reading->package, .path = fs_copy_n(&reading->scratch, file.path.data, file.path.size)};
 }
 
-static void read_python(void *context, size_t index) {
-    struct python_reading reading = *(const struct python_reading *)context;
-    struct fs_file_list *list = reading.lists.items[index];
-    reading.package = list->package;
-    list->has_read_python = true;
-    fs_metadata_each_file(fs_disk_metadata, list->path, read_python_file, &reading);
+static void read_python_file(void *context, size_t index) {
+    const struct python_reading *reading = context;
+    struct python_file *file = &reading->files.items[index];
+    FS_AUTO_BUFFER struct fs_buffer text = {0};
+    struct fs_span source = fs_file_start(file->path, FS_MOST_PYTHON_BYTES, &text);
+    file->asks_about_gpu = fs_python_reads_capability(source);
+    fs_python_add_loaded_libraries(reading->arena, source, &file->loads_by_path);
 }
 
 /* What a package's Python does matters only if it has device code. */
 static void read_python_code(struct fs_installed *installed, fs_disk_files files) {
-    FS_AUTO_ARENA struct fs_arena scratch = {0};
     FS_AUTO_MAP struct fs_map with_code = {0};
     struct python_reading reading = {.arena = installed->arena};
     FS_EACH(file, files)
         if (file->has_device_code && file->place->package)
             fs_map_add(&with_code, FS_KEY(file->place->package));
-    FS_EACH(list, installed->lists)
-        if (fs_map_get(&with_code, FS_KEY((*list)->package)) && !(*list)->has_read_python)
-            *FS_PUSH(&scratch, reading.lists) = *list;
-    fs_pool_for(installed->pool, reading.lists.count, read_python, &reading);
+    FS_EACH(list, installed->lists) {
+        if (!fs_map_get(&with_code, FS_KEY((*list)->package)) || (*list)->has_read_python)
+            continue;
+        (*list)->has_read_python = true;
+        reading.package = (*list)->package;
+        fs_metadata_each_file(fs_disk_metadata, (*list)->path, add_python_file, &reading);
+    }
+    fs_pool_for(installed->pool, reading.files.count, read_python_file, &reading);
+    FS_EACH(file, reading.files) {
+        file->package->asks_about_gpu |= file->asks_about_gpu;
+        FS_EACH(name, file->loads_by_path)
+            *FS_PUSH(installed->arena, file->package->loads_by_path) = *name;
+    }
+    fs_arena_deinit(&reading.scratch);
 }
 
 void fs_installed_find_owners(struct fs_installed *installed, fs_disk_files files) {

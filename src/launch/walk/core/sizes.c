@@ -166,7 +166,8 @@ bool fs_opt_in(struct fs_walker *walker, struct fs_state *state, struct fs_goal 
         seen->dynamic_shared = UINT64_MAX;
     } else if ((uint32_t)attribute.number == DYNAMIC_SHARED) {
         uint64_t bytes = (uint32_t)value.number;
-        if (goal->body && !fs_is_sampling(walker) && bytes > fs_most_dynamic_shared(goal->body, walker->query->sm))
+        if (goal->body && !fs_is_sampling(walker) &&
+            bytes > fs_most_dynamic_shared(goal->body, walker->query->sm))
             return false;
         seen->dynamic_shared = FS_MAX(seen->dynamic_shared, bytes);
         seen->replaces_default |= bytes != 0;

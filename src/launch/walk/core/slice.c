@@ -51,7 +51,8 @@ uint32_t fs_goal_of_stub(struct fs_slice *slice, uint32_t node) {
 
 bool fs_has_caller_in_slice(const struct fs_slice *slice, uint32_t node) {
     FS_EACH_EDGE(edge, slice->graph, node)
-        if (edge->from != node && fs_in_slice(slice, edge->from) && fs_edge_is_real(slice->graph, edge))
+        if (edge->from != node && fs_in_slice(slice, edge->from) &&
+            fs_edge_is_real(slice->graph, edge))
             return true;
     return false;
 }

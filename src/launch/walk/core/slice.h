@@ -19,7 +19,7 @@ enum {
     FS_CLOSED = 1 << 5,     /* a guard keeps it from every goal, whatever its arguments */
     FS_SETTLED = 1 << 6,    /* some path has come to each goal beneath it */
     FS_STUB_CHECKED = 1 << 7,
-    FS_STUB = 1 << 8, /* nvcc made it to launch its one goal */
+    FS_STUB = 1 << 8,       /* nvcc made it to launch its one goal */
     FS_SLOW_GUARD = 1 << 9, /* checking it as a guard took too long to do again for its callers */
 };
 
