@@ -104,7 +104,7 @@ bool fs_kernel_template(const char *symbol, struct fs_buffer *key) {
 }
 
 /* What follows the marks of a lambda, a scope and a const method; empty if it is not mangled. */
-static struct fs_span first_part_on(struct fs_span symbol) {
+static struct fs_span from_first_name(struct fs_span symbol) {
     struct fs_span rest = fs_symbol_without_prefix(symbol);
     if (!fs_take_literal(&rest, MANGLED))
         return (struct fs_span){0};
@@ -115,7 +115,7 @@ static struct fs_span first_part_on(struct fs_span symbol) {
 }
 
 bool fs_symbol_lies_in(struct fs_span symbol, const char *scope) {
-    struct fs_span rest = first_part_on(symbol), part;
+    struct fs_span rest = from_first_name(symbol), part;
     if (!fs_span_has(fs_span_first(symbol, symbol.size - rest.size), FS_LITERAL("N")))
         return false;
     while (take_named_part(&rest, &part))
@@ -126,7 +126,7 @@ bool fs_symbol_lies_in(struct fs_span symbol, const char *scope) {
 
 struct fs_span fs_symbol_stem(struct fs_span symbol) {
     enum { LIKELY_STEM = 44 }; /* for a name of another form, such as Microsoft's */
-    struct fs_span rest = first_part_on(symbol), part;
+    struct fs_span rest = from_first_name(symbol), part;
     if (!take_named_part(&rest, &part))
         return fs_span_first(symbol, LIKELY_STEM);
     while (take_named_part(&rest, &part))

@@ -18,6 +18,8 @@ enum fs_sass_step {
     FS_STEP_ADDRESS_INDEXED, /* the same, at `operand` plus the source register */
     FS_STEP_BRANCH,          /* to `operand` bytes after the next instruction */
     FS_STEP_BRANCH_MAYBE,    /* the same, on a condition that is no guard */
+    FS_STEP_SET_MEETING,     /* likewise names the place where threads that part will meet */
+    FS_STEP_MEET,            /* goes there */
     FS_STEP_CALL,            /* likewise relative */
     FS_STEP_CALL_SYMBOL,     /* a relocation gives the function */
     FS_STEP_CALL_REGISTER,   /* the source register holds the function */

@@ -17,6 +17,7 @@ enum end { GOES_ON = 0, WORKS = 1, EXITS = 2, TRAPS = 4, ASSERTS = 8, REFUSES = 
 
 struct path {
     struct fs_cubin_place at;
+    struct fs_cubin_place meeting; /* its section is 0 unless one is set */
     struct fs_cubin_place returns[MOST_CALL_DEPTH];
     size_t depth;
     /* The latest places from which the path may have loaded the address of a string. */
@@ -123,6 +124,13 @@ static enum end execute(struct fs_sass_walker *walker, struct path *path,
     case FS_STEP_BRANCH_MAYBE:
         path->at = target;
         return GOES_ON;
+    case FS_STEP_SET_MEETING:
+        path->meeting = target;
+        return GOES_ON;
+    case FS_STEP_MEET:
+        path->at = path->meeting;
+        path->meeting.section = 0;
+        return path->at.section ? GOES_ON : WORKS;
     case FS_STEP_CALL:
         return enter(path, target);
     case FS_STEP_CALL_SYMBOL:

@@ -49,7 +49,7 @@ static bool lists_file(file_list files, const struct fs_file *file) {
     return false;
 }
 
-static bool is_nvidias(const char *name) {
+static bool is_named_like_nvidias(const char *name) {
     return strncmp(name, "libcu", strlen("libcu")) == 0 ||
            strncmp(name, "libnv", strlen("libnv")) == 0;
 }
@@ -60,7 +60,8 @@ static bool find_loaded(struct fs_arena *scratch, struct fs_file *root, file_lis
     *FS_PUSH(scratch, *loaded) = root;
     for (size_t next = 0; next < loaded->count; next++)
         FS_EACH(need, loaded->items[next]->needs) {
-            is_whole &= (need->file || is_nvidias(need->name)) && loaded->count < MOST_LOADED;
+            is_whole &=
+                (need->file || is_named_like_nvidias(need->name)) && loaded->count < MOST_LOADED;
             if (need->file && loaded->count < MOST_LOADED && !lists_file(*loaded, need->file))
                 *FS_PUSH(scratch, *loaded) = need->file;
         }

@@ -19,8 +19,7 @@ static enum suspicion suspicion_of(const struct fs_graph *graph,
     struct fs_opt_ins opt_ins = {.dynamic_shared = granted, .replaces_default = granted};
     if (fs_find_excess(sizes, question->body, question->sm, opt_ins).kind)
         return HAS_EXCESS;
-    bool may_be_constant =
-        graph->program->entry ? sample->sizes->has_unknown : sample->sizes->is_from_caller;
+    bool may_be_constant = sizes->may_be_constant || (graph->program->entry && sizes->has_unknown);
     return may_be_constant && fs_node_count(graph) < MOST_NODES_OF_SMALL_FILE
                ? MAY_HAVE_CONSTANT_SIZES
                : NOT_SUSPECT;

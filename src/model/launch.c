@@ -44,12 +44,15 @@ const char *fs_doubt_text(enum fs_doubt doubt) {
 }
 
 void fs_launch_sizes_cover(struct fs_launch_sizes *largest, const struct fs_launch_sizes *sizes) {
+    if (sizes->dynamic_shared &&
+        (!largest->dynamic_shared || sizes->opted_in_shared < largest->opted_in_shared))
+        largest->opted_in_shared = sizes->opted_in_shared;
     largest->threads = FS_MAX(largest->threads, sizes->threads);
     largest->block_depth = FS_MAX(largest->block_depth, sizes->block_depth);
     largest->grid_height = FS_MAX(largest->grid_height, sizes->grid_height);
     largest->dynamic_shared = FS_MAX(largest->dynamic_shared, sizes->dynamic_shared);
     largest->cluster_blocks = FS_MAX(largest->cluster_blocks, sizes->cluster_blocks);
-    largest->is_from_caller |= sizes->is_from_caller;
+    largest->may_be_constant |= sizes->may_be_constant;
     largest->has_unknown |= sizes->has_unknown;
 }
 

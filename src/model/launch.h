@@ -82,13 +82,13 @@ struct fs_launch_sizes {
     uint64_t block_depth; /* its z */
     uint64_t grid_height; /* the larger of the grid's y and z */
     uint64_t dynamic_shared, cluster_blocks;
-    uint64_t opted_in_shared; /* only in a kernel's largest sizes: its largest constant opt-in */
+    uint64_t opted_in_shared; /* the bytes that the path to the launch has surely opted in to */
     bool has_unknown;         /* the threads or the shared memory are not constant */
-    bool is_from_caller;      /* one of those is an argument of the launching function */
-    bool may_opt_in;          /* the launch has attributes that may lift a limit */
+    bool may_be_constant; /* the GPU, or the launching function's caller, may fix one of those */
+    bool may_opt_in;      /* the launch has attributes that may lift a limit */
 };
 
-/* Raises each figure of `largest` to that of `sizes`. */
+/* Raises each figure of `largest` to that of `sizes`, and keeps the lesser opt-in. */
 void fs_launch_sizes_cover(struct fs_launch_sizes *largest, const struct fs_launch_sizes *sizes);
 
 /* Whether the threads, the shared memory and the cluster are the same. */

@@ -103,6 +103,15 @@ Test(cubin_stubs, an_abort_must_lie_on_every_path) {
     EXPECT(NONE, 90, PROLOGUE, ISETP, EXIT_IF_P0, CALL(ASSERTFAIL), EXIT);
 }
 
+Test(cubin_stubs, one_thread_may_be_chosen_to_print_before_the_abort) {
+    const uint64_t uimad = 0x00000005040472a4, xmad = 0x4e00000000270200;
+    const uint64_t ssy_over_sync = 0xe290000002000000, sync = 0xf0f800000007000f;
+    const uint64_t exit = 0xe30000000007000f, trap = 0xe3a00000001000c0;
+    EXPECT(ASSERTS, 75, uimad, ISETP, CALL(VPRINTF), CALL(ASSERTFAIL), EXIT);
+    EXPECT(TRAPS, 61, ssy_over_sync, xmad, sync, exit, trap);
+    EXPECT(NONE, 61, sync, trap);
+}
+
 Test(cubin_stubs, a_function_pointer_from_a_parameter_is_not_followed) {
     EXPECT(NONE, 90, MOV_R0(ASSERTFAIL), LDC_R2_AT_R0, 0x00008400ff027b82 /* LDC R2, c[0][0x210] */,
            CALL_R2, EXIT);

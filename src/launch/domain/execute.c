@@ -1,5 +1,5 @@
 /* What one operation does to a state. */
-#include "launch/domain/state.h"
+#include "launch/domain/guess.h"
 
 enum { WORD = 8 };
 
@@ -15,6 +15,14 @@ static uint16_t index_count(const struct fs_state *state, struct fs_value index)
     return index.count;
 }
 
+static struct fs_value compute_with_guess(struct fs_interpreter *interpreter, enum fs_opcode code,
+                                          struct fs_value a, struct fs_value b, unsigned size) {
+    struct fs_value result = fs_compute(&interpreter->sets, code, a, b, size);
+    if (result.marks & FS_MAYBE_CAPABILITY)
+        fs_pass_on_guess(interpreter, code, a, b, result);
+    return result;
+}
+
 static struct fs_value compute(struct fs_interpreter *interpreter, const struct fs_state *state,
                                enum fs_opcode code, struct fs_value a, struct fs_value b,
                                unsigned size) {
@@ -27,7 +35,7 @@ static struct fs_value compute(struct fs_interpreter *interpreter, const struct 
     if (interpreter->marks_sparse && !fs_is_listed(b) &&
         (code == FS_OP_SHIFT_LEFT || divides_constant))
         b.marks |= FS_SPARSE;
-    return fs_compute(&interpreter->sets, code, a, b, size);
+    return compute_with_guess(interpreter, code, a, b, size);
 }
 
 static struct fs_value address_of(struct fs_interpreter *interpreter, const struct fs_state *state,
@@ -46,7 +54,7 @@ static struct fs_value address_of(struct fs_interpreter *interpreter, const stru
              index.base >= FS_FIRST_UNKNOWN_BASE && index_count(state, index)))
             index = compute(interpreter, state, FS_OP_SHIFT_LEFT, index, fs_known(memory->shift, 0),
                             WORD);
-        address = fs_compute(sets, FS_OP_ADD, address, index, WORD);
+        address = compute_with_guess(interpreter, FS_OP_ADD, address, index, WORD);
     }
     if (memory->thread_local)
         address =

@@ -61,7 +61,8 @@ struct fs_interpreter {
     size_t state_bytes; /* of all states that exist */
     struct fs_state *spares[FS_MOST_SPARES]; /* destroyed ones, since each branch needs a copy */
     size_t spare_count;
-    bool marks_sparse; /* see FS_SPARSE */
+    bool marks_sparse;       /* see FS_SPARSE */
+    struct fs_index guesses; /* see guess.h */
     void *context;
     /* Sets what memory holds that the path has not written, or returns false. */
     bool (*recall)(void *context, const struct fs_state *state, struct fs_value address,
@@ -78,6 +79,10 @@ struct fs_interpreter {
 };
 
 void fs_interpreter_deinit(struct fs_interpreter *interpreter);
+
+static inline bool fs_is_sparse(const struct fs_interpreter *interpreter, struct fs_value value) {
+    return interpreter->marks_sparse && (value.marks & FS_SPARSE);
+}
 
 /* It has room for so many cells, and holds none. The rest of it is undefined. */
 struct fs_state *fs_state_take(struct fs_interpreter *interpreter, size_t cell_count);

@@ -139,10 +139,12 @@ struct fs_value fs_narrow_set(struct fs_sets *sets, struct fs_value set, unsigne
 
 enum { LARGEST_MAJOR = 13 };
 
-/* Such as 8, 89 or 890. It may be one less, since a compiler turns `>= 80` into `> 79`. */
-static bool looks_like_capability(uint64_t number) {
-    return (number >= 4 && number <= LARGEST_MAJOR) || (number >= 49 && number <= 130) ||
-           (number >= 499 && number <= 1300 && (number + 1) % 10 <= 1);
+unsigned fs_capability_scale(uint64_t number) {
+    if (number >= 4 && number <= LARGEST_MAJOR)
+        return 1;
+    if (number >= 49 && number <= 130)
+        return 10;
+    return number >= 499 && number <= 1300 && (number + 1) % 10 <= 1 ? 100 : 0;
 }
 
 /* A comparison of an unknown with a value from the GPU may be a test of the GPU. */
@@ -151,8 +153,7 @@ static unsigned open_condition_marks(struct fs_value a, struct fs_value b) {
     struct fs_value listed = fs_is_listed(a) ? a : b;
     if (fs_is_listed(listed) && (listed.marks & FS_FROM_GPU) && listed.number > 1)
         marks |= FS_DOUBTFUL;
-    if ((marks & FS_MAYBE_CAPABILITY) && fs_is_number(listed) &&
-        looks_like_capability(listed.number))
+    if ((marks & FS_MAYBE_CAPABILITY) && fs_is_number(listed) && fs_capability_scale(listed.number))
         marks |= FS_DOUBTFUL;
     return marks;
 }
@@ -198,7 +199,7 @@ struct fs_truth fs_evaluate(struct fs_sets *sets, const struct fs_cpu_flags *fla
         truth.marks &= ~(unsigned)FS_STALE;
     /* A capability has one value. If it seems to have several, the walk has lost precision. */
     if (truth.can_hold && truth.can_fail && (a.marks & FS_FROM_GPU) && fs_is_number(b) &&
-        b.number > LARGEST_MAJOR && looks_like_capability(b.number))
+        fs_capability_scale(b.number) > 1)
         truth.marks |= FS_DOUBTFUL;
     return truth;
 }

@@ -151,6 +151,12 @@ static inline struct fs_value fs_narrow(struct fs_sets *sets, struct fs_value va
                                : fs_narrow_set(sets, value, size);
 }
 
+/*
+ * 1, 10 or 100 for a number that looks like a capability, such as 8, 89 or 890; otherwise 0. It may
+ * be one less, since a compiler turns `>= 80` into `> 79`.
+ */
+unsigned fs_capability_scale(uint64_t number);
+
 /* The operation that last set the flags. If `code` is no comparison, `a` holds their bits. */
 struct fs_cpu_flags {
     struct fs_value a, b;

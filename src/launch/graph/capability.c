@@ -28,27 +28,36 @@ static bool may_follow_from_capability(int64_t attribute) {
 }
 
 /*
- * The constant that the code before `site` last put into the second argument, or -1. Decoding that
- * begins in the middle of an instruction finds the true boundaries within a few more.
+ * The constant that the code before `site` last put into the second argument, or -1. It is also -1
+ * if a nearby jump lands between the two, as when two branches share one call. Decoding that begins
+ * in the middle of an instruction finds the true boundaries within a few more.
  */
 static int64_t second_argument(struct fs_code *code, uint64_t function, uint64_t site) {
-    enum { RUN_UP = 128 };
+    enum { NEARBY = 128 };
     uint8_t wanted = code->program->convention->arguments[1];
     int64_t value = -1;
-    for (uint64_t at = site - FS_MIN(site - function, RUN_UP); at < site;) {
+    uint64_t stored_at = 0, last_landing = 0;
+    for (uint64_t at = site - FS_MIN(site - function, NEARBY); at < site + NEARBY;) {
         struct fs_instruction room;
         const struct fs_instruction *instruction = fs_code_instruction(code, at, &room);
         at += instruction ? instruction->length : 1;
-        for (size_t i = 0; instruction && at <= site && i < instruction->count; i++) {
+        for (size_t i = 0; instruction && i < instruction->count; i++) {
             const struct fs_operation *step = &instruction->operations[i];
             bool is_constant = step->code == FS_OP_MOVE && step->a.kind == FS_OPERAND_NUMBER;
-            if (step->code >= FS_OP_CALL || (step->code == FS_OP_JUMP && !step->condition))
+            if (step->code == FS_OP_JUMP && step->a.kind == FS_OPERAND_NUMBER &&
+                (uint64_t)step->a.number <= site)
+                last_landing = FS_MAX(last_landing, (uint64_t)step->a.number);
+            if (at > site)
+                continue;
+            if (step->code >= FS_OP_CALL || (step->code == FS_OP_JUMP && !step->condition)) {
                 value = -1;
-            else if (step->to.kind == FS_OPERAND_REGISTER && step->to.base == wanted)
+            } else if (step->to.kind == FS_OPERAND_REGISTER && step->to.base == wanted) {
                 value = is_constant ? step->a.number : -1;
+                stored_at = at;
+            }
         }
     }
-    return value;
+    return last_landing < stored_at ? value : -1;
 }
 
 struct call_search {

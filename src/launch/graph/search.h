@@ -12,8 +12,9 @@ struct fs_searched_function {
 };
 
 /*
- * Calls `take` for each function in ascending order, one call at a time, until it gives false.
- * Gives false if it was stopped, or if the program has more code than the limit.
+ * Calls `take` for each function that has references, in ascending order and one call at a time,
+ * until it gives false. * Gives false if it was stopped, or if the program has more code than the
+ * limit.
  */
 bool fs_search_program(struct fs_pool *pool, struct fs_code *code,
                        const struct fs_start_up *start_up,

@@ -10,12 +10,9 @@ void fs_index_deinit(struct fs_index *index) {
     *index = (struct fs_index){0};
 }
 
-void fs_index_reserve(struct fs_index *index, size_t count) {
-    if (count * 3 < index->capacity * 2)
-        return;
+static void grow(struct fs_index *index) {
     struct fs_index old = *index;
-    for (index->capacity = FS_MAX(old.capacity, FIRST_CAPACITY); count * 3 >= index->capacity * 2;)
-        index->capacity *= 2;
+    index->capacity = FS_MAX(2 * old.capacity, FIRST_CAPACITY);
     index->slots = fs_allocated(calloc(index->capacity, sizeof *index->slots));
     for (size_t i = 0; i < old.capacity; i++)
         if (old.slots[i].used)
@@ -25,7 +22,7 @@ void fs_index_reserve(struct fs_index *index, size_t count) {
 
 uint32_t *fs_index_slot(struct fs_index *index, uint64_t key) {
     if (index->count * 3 >= index->capacity * 2)
-        fs_index_reserve(index, index->count);
+        grow(index);
     struct fs_index_entry *slot = fs_index_find(index, key);
     index->count += !slot->used;
     slot->used = 1;

@@ -35,8 +35,6 @@ static inline uint32_t fs_index_get(const struct fs_index *index, uint64_t key) 
 /* Where the key's value is kept, until the next key is added; 0 is there for a new key. */
 uint32_t *fs_index_slot(struct fs_index *index, uint64_t key);
 
-void fs_index_reserve(struct fs_index *index, size_t count);
-
 /* A large table lies outside the processor's cache. This starts fetching a key's place. */
 static inline void fs_index_prefetch(const struct fs_index *index, uint64_t key) {
     if (index->count)

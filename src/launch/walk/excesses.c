@@ -5,7 +5,7 @@
 #include "launch/walk/start.h"
 
 enum { STEPS_FOR_LAUNCHER = 100000, STEPS_FOR_ALL_LAUNCHERS = 1500000, ENOUGH_ALIKE = 3 };
-enum { MOST_FAILING_REPLAYS = 4 };
+enum { STEPS_OF_LONG_SEARCH = 200000, MOST_FAILING_REPLAYS = 4 };
 
 /* What the sampled instances of one template have shown. */
 struct template_sample {
@@ -31,9 +31,9 @@ static void run_launchers(struct launch_sampler *sampler, const struct fs_goal *
 }
 
 /*
- * Once a few instances of a template with the same launch bounds have had the same sizes, the rest
- * are taken to have them too. A constant amount of shared memory is the exception, since it usually
- * grows with the instance.
+ * In a long search, once a few instances of a template with the same launch bounds have had the
+ * same sizes, the rest are taken to have them too. A constant amount of shared memory is the
+ * exception, since it usually grows with the instance.
  */
 static void sample_goal(struct launch_sampler *sampler, struct fs_goal *goal) {
     uint32_t *number = fs_index_slot(&sampler->template_numbers,
@@ -44,7 +44,7 @@ static void sample_goal(struct launch_sampler *sampler, struct fs_goal *goal) {
     }
     struct template_sample *sample = &sampler->templates.items[*number - 1];
     if (sample->alike >= ENOUGH_ALIKE && !sample->sizes.dynamic_shared &&
-        !fs_is_small_program(&sampler->walker)) {
+        sampler->walker.steps > STEPS_OF_LONG_SEARCH) {
         fs_launch_sizes_cover(&goal->seen.largest, &sample->sizes);
         return;
     }
@@ -69,8 +69,6 @@ void fs_sample_launches(struct fs_graph *graph, struct fs_reach_query *query) {
     FS_EACH(goal, query->goals) {
         struct fs_launch_sizes *sizes = FS_NEW(query->arena, struct fs_launch_sizes, 1);
         *sizes = goal->seen.largest;
-        sizes->opted_in_shared =
-            goal->seen.opt_ins.replaces_default ? goal->seen.opt_ins.dynamic_shared : 0;
         goal->route->sizes = sizes;
     }
     query->steps = sampler.walker.steps;

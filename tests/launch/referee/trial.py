@@ -31,7 +31,7 @@ def prepare(folder: Path, build: Path) -> None:
     (folder / "libcudart.so.13").symlink_to((build / "tests/libmock_cuda.so").resolve(strict=True))
     compile_in(folder, "g++", "-shared", "-fPIC", HERE / "outside.cc", "-o", "liboutside.so")
     (folder / "main.cc").write_text("int run(); int main() { return run(); }\n")
-    compile_in(folder, "g++", "-c", "main.cc")
+    compile_in(folder, "g++", "-c", "main.cc", HERE.parent / "samples/padding.cc")
 
 
 def build_and_run(folder: Path, program: Program, compiler: str) -> list[tuple[str, str]]:
@@ -58,6 +58,9 @@ def try_seed(seed: int, arguments: argparse.Namespace, counts: Counter[str]) -> 
     program = draw_program(seed, platform.machine() == "x86_64", arguments.scene)
     compiler = arguments.compilers[seed % len(arguments.compilers)]
     folder = arguments.folder / (f"{seed}.{arguments.scene}" if arguments.scene else str(seed))
+    if arguments.large:
+        folder = folder.with_name(f"{folder.name}.large")
+        program.flags.append("../padding.o")
     record = folder / "launches.json"
     if not record.exists():
         record.write_text(json.dumps(build_and_run(folder, program, compiler)))
@@ -84,6 +87,7 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--compilers", nargs="+", default=["g++"], help="these take turns")
     parser.add_argument("--scene", type=int, help="keep only this scene; kernel205 is in scene 2")
+    parser.add_argument("--large", action="store_true", help="add thousands of idle functions")
     arguments = parser.parse_args()
     prepare(arguments.folder, arguments.build)
     counts: Counter[str] = Counter()

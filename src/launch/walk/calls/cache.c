@@ -1,5 +1,6 @@
 #include "launch/walk/calls/cache.h"
 
+#include "launch/domain/guess.h"
 #include "launch/walk/core/footprint.h"
 #include "launch/walk/core/function.h"
 #include "launch/walk/core/gpu.h"
@@ -159,6 +160,13 @@ static void note_constant(struct fs_walker *walker, struct fs_value address, uns
          is_flag ? fs_unknown(fs_name_of(address), FS_DOUBTFUL) : fs_marked(value, FS_FROM_GPU));
 }
 
+static void note_field(struct fs_cache *cache, struct fs_value address, unsigned size,
+                       uint64_t number) {
+    uint32_t *field = fs_index_slot(&cache->fields, field_key(address, size));
+    uint32_t own = (uint32_t)number + 1;
+    *field = (*field && *field != own) || number >= UINT32_MAX ? UINT32_MAX : own;
+}
+
 void fs_cache_note_store(struct fs_walker *walker, const struct fs_state *state,
                          struct fs_value address, unsigned size, struct fs_value value) {
     bool is_variable = fs_is_number(address) || address.base == FS_BASE_THREAD;
@@ -179,9 +187,12 @@ void fs_cache_note_store(struct fs_walker *walker, const struct fs_state *state,
         note_constant(walker, address, size, value);
     if (!is_variable && fs_is_number(value) && (value.marks & FS_FROM_GPU) && size <= WORD &&
         !walker->writes_other_properties) {
-        uint32_t *field = fs_index_slot(&walker->cache->fields, field_key(address, size));
-        uint32_t own = (uint32_t)value.number + 1;
-        *field = (*field && *field != own) || value.number >= UINT32_MAX ? UINT32_MAX : own;
+        note_field(walker->cache, address, size, value.number);
+        /* A compiler stores the major and the minor version with one instruction. */
+        for (unsigned at = 0;
+             size == WORD && at < WORD && fs_capability_scale((uint32_t)value.number); at += INT)
+            note_field(walker->cache, fs_offset_by(address, at), INT,
+                       (uint32_t)(value.number >> 8 * at));
     }
 }
 
@@ -323,6 +334,8 @@ static bool recall_field(struct fs_walker *walker, struct fs_value address, unsi
         *value = fs_known(field - 1, FS_FROM_GPU);
     else
         value->marks |= size == 1 ? FS_DOUBTFUL : FS_MAYBE_CAPABILITY;
+    if ((value->marks & FS_MAYBE_CAPABILITY) && field != UINT32_MAX)
+        fs_set_guess(&walker->interpreter, *value, field - 1);
     return true;
 }
 

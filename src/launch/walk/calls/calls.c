@@ -9,6 +9,7 @@
 #include "launch/walk/core/replay.h"
 #include "launch/walk/core/routes.h"
 #include "launch/walk/core/sizes.h"
+#include "launch/walk/core/writers.h"
 
 enum { DEEPEST = 60, MOST_RECURSIONS = 3, STEPS_WORTH_A_SUMMARY = 150, STEPS_TO_SPARE = 200000 };
 
@@ -112,9 +113,10 @@ static bool seeks_goals(struct fs_walker *walker, const struct fs_state *state, 
         return false;
     if (fs_checks_limits(walker) || (walker->query->is_program && walker->steps < STEPS_TO_SPARE))
         return true;
-    /* If only this capability comes to the function, the GPU is the cause for all beneath it. */
+    /* To spare a long walk, the GPU counts as the cause for all beneath a function that it skips.
+     */
     const struct fs_reach_query *first = walker->query->seeks_causes_of;
-    if (first && !first->was_entered[node])
+    if (first && first->steps > STEPS_TO_SPARE && !first->was_entered[node])
         fs_mark_beneath(&walker->slice, node, FS_SETTLED);
     /* An unsure path has nothing to add where other paths have come before. */
     return (state->scenarios == FS_ALL_SCENARIOS && !first) ||
@@ -143,10 +145,10 @@ static bool has_needless_doubt(const struct fs_walker *walker, const struct fs_s
 }
 
 /*
- * Much of a library's code words the messages of its exceptions. A replay follows even that, since
- * a fallback may end the program too.
+ * A call just before a throw or an exit mostly builds an error message, and a library has very
+ * many. A replay follows even those, since a fallback may end the program too.
  */
-static bool only_words_error(struct fs_walker *walker) {
+static bool precedes_dead_end(struct fs_walker *walker) {
     bool follows_all =
         fs_is_replaying(walker) || (walker->query->is_program && fs_is_small_program(walker));
     return !follows_all && walker->frame->after_call &&
@@ -168,7 +170,10 @@ static void call_function(struct fs_walker *walker, struct fs_state *state, uint
         fs_call_unfollowed(walker, state, node, 0, exits);
         return;
     }
-    if (is_optional && only_words_error(walker)) {
+    if (is_optional && precedes_dead_end(walker)) {
+        walker->throwing_calls++;
+        walker->has_skipped_code = true;
+        fs_note_skipped(walker, node);
         skip_call(walker, state, exits);
         return;
     }

@@ -192,13 +192,14 @@ void fs_use_goal(struct fs_walker *walker, struct fs_state *state, uint32_t node
         return;
     }
     struct fs_launch_sizes asked = fs_read_sizes(walker, state, *sizes);
+    asked.opted_in_shared = fs_opt_in_on_path(walker, state, goal);
     fs_launch_sizes_cover(&goal->seen.largest, &asked);
-    struct fs_excess excess =
-        !fs_is_sampling(walker)
-            ? fs_find_excess(&asked, goal->body, walker->query->sm,
-                             asked.may_opt_in ? FS_ALL_OPT_INS
-                                              : fs_opt_ins_on_path(walker, state, goal))
-            : (struct fs_excess){0};
+    if (fs_is_sampling(walker))
+        return;
+    struct fs_opt_ins opt_ins = asked.may_opt_in ? FS_ALL_OPT_INS : goal->opt_ins;
+    /* A small opt-in lowers the limit, but not for a launch that may come before it. */
+    opt_ins.replaces_default &= asked.opted_in_shared != 0;
+    struct fs_excess excess = fs_find_excess(&asked, goal->body, walker->query->sm, opt_ins);
     if (!excess.kind)
         return;
     fs_arrive(walker, state, node, excess);
@@ -255,6 +256,14 @@ static struct fs_value last_error(const struct cuda_call *call) {
     return refused_status(call, INVALID_VALUE);
 }
 
+/* A program may try another kernel with the same call and the same sizes. */
+static void use_launched_kernel(const struct cuda_call *call, struct fs_value kernel,
+                                struct fs_value sizes) {
+    if (fs_is_number(kernel) && goal_node(call, kernel, 0) != call->walker->refused_launch.node)
+        call->walker->refused_launch.node = 0;
+    use_goals(call, kernel, &sizes);
+}
+
 static struct fs_value launch(const struct cuda_call *call, enum fs_call_kind kind) {
     const struct fs_value *arguments = call->arguments;
     bool is_windows = call->walker->graph->program->convention == &fs_x86_64_windows;
@@ -262,12 +271,11 @@ static struct fs_value launch(const struct cuda_call *call, enum fs_call_kind ki
         for (size_t i = 0; i < ARGUMENTS; i++)
             fs_havoc_target(call->walker, call->state, arguments[i]);
     } else if (kind == FS_CALL_LAUNCH_WITH_CONFIG) {
-        use_goals(call, arguments[1], &arguments[0]);
+        use_launched_kernel(call, arguments[1], arguments[0]);
         havoc_kernel_arguments(call, arguments[2]);
     } else {
-        const struct fs_value next = FS_NEXT_LAUNCH;
         fs_keep_sizes(call->walker, call->state, 1, true);
-        use_goals(call, arguments[0], &next);
+        use_launched_kernel(call, arguments[0], FS_NEXT_LAUNCH);
         havoc_kernel_arguments(call, arguments[is_windows ? 3 : 5]);
     }
     return finish_launch(call, kind == FS_CALL_LAUNCH_WITH_CONFIG ? arguments[0] : FS_NEXT_LAUNCH);

@@ -1,6 +1,7 @@
 #include "launch/walk/core/branches.h"
 
 #include "cuda/tables.h"
+#include "launch/domain/guess.h"
 #include "launch/walk/core/exceptions.h"
 #include "launch/walk/core/pending.h"
 #include "launch/walk/core/replay.h"
@@ -64,9 +65,8 @@ static bool may_test_limit(const struct fs_cpu_flags *flags) {
  * The result of gcd(4, n) is never 16, although a program may have a case for that. So a launch
  * for one particular value of such a kind must not show that a limit is exceeded.
  */
-static bool selects_sparse_value(const struct fs_cpu_flags *flags, enum fs_condition condition) {
-    return (flags->a.marks & FS_SPARSE) && fs_is_number(flags->b) &&
-           fs_signed(flags->b.number, flags->size) > 1 &&
+static bool selects_one_value(const struct fs_cpu_flags *flags, enum fs_condition condition) {
+    return fs_is_number(flags->b) && fs_signed(flags->b.number, flags->size) > 1 &&
            (condition == FS_IF_EQUAL || condition == FS_IF_NOT_EQUAL);
 }
 
@@ -102,8 +102,7 @@ struct fs_branch_sides fs_decide_branch(struct fs_walker *walker, const struct f
                                     .doubt = fs_doubt_of(truth.marks),
                                     .refusals = {state->refusal, state->refusal}};
     bool is_open = truth.can_hold && truth.can_fail;
-    if (is_open && fs_checks_limits(walker) &&
-        (may_test_limit(flags) || selects_sparse_value(flags, condition)))
+    if (is_open && fs_checks_limits(walker) && may_test_limit(flags))
         truth.marks |= FS_DOUBTFUL;
     if (is_open && !fs_is_replaying(walker))
         split_refusal(walker, state, flags, condition, &sides);
@@ -126,11 +125,18 @@ struct fs_branch_sides fs_decide_branch(struct fs_walker *walker, const struct f
                is_doubtful(walker, state, truth.marks, targets)) {
         sides.scenarios[0] = scenarios_where(flags, condition);
         sides.scenarios[1] = ~sides.scenarios[0];
+        for (unsigned side = 0; side < 2 && !state->input_is_constrained; side++)
+            if (fs_holds_for_guess(&walker->interpreter, flags,
+                                   (enum fs_condition)(condition ^ side)))
+                sides.scenarios[side] = FS_ALL_SCENARIOS;
         /* A loop is taken to end, however many turns the GPU may make it take. */
         for (unsigned side = 0; side < 2; side++)
             if (goes_back(walker, point, targets[side]) &&
                 !goes_back(walker, point, targets[!side]))
                 sides.scenarios[!side] = FS_ALL_SCENARIOS;
+    } else if (is_open && fs_is_sparse(&walker->interpreter, flags->a) &&
+               selects_one_value(flags, condition)) {
+        sides.scenarios[condition == FS_IF_NOT_EQUAL] = 0;
     }
     walker->tested |= is_open && (truth.marks & FS_DOUBTFUL);
     return sides;

@@ -71,7 +71,7 @@ bool fs_watches_exceptions(struct fs_walker *walker, const struct fs_frame *fram
     return (fs_in_slice(&walker->slice, frame->node) || is_small) && fs_useful_pad(walker, frame);
 }
 
-static bool calls_for_good(struct fs_graph *graph, const struct fs_operation *call) {
+static bool never_returns(struct fs_graph *graph, const struct fs_operation *call) {
     uint64_t target = (uint64_t)call->a.number;
     target = call->a.kind == FS_OPERAND_MEMORY ? fs_pointer_at(graph->program, target)
                                                : fs_code_destination(graph->code, target);
@@ -87,7 +87,7 @@ static bool only_leads_to_ends(struct fs_walker *walker, const struct fs_point *
         bool jumps = exit && exit->code < FS_OP_CALL;
         walker->interpreter.sets.work++;
         if (exit && (exit->code == FS_OP_STOP ||
-                     (exit->code == FS_OP_CALL && calls_for_good(walker->graph, exit)))) {
+                     (exit->code == FS_OP_CALL && never_returns(walker->graph, exit)))) {
             if (!count)
                 return true;
             point = branches[--count];

@@ -122,7 +122,8 @@ static void jump(struct fs_walker *walker, const struct fs_point *point, struct 
         return;
     }
     state->forks = fs_mix(state->forks, point->address);
-    if ((target.marks & (FS_DOUBTFUL | FS_SPARSE)) && !fs_is_sampling(walker))
+    if (((target.marks & FS_DOUBTFUL) && !fs_is_sampling(walker)) ||
+        fs_is_sparse(interpreter, target))
         fs_limit_scenarios(state, 0, FS_DOUBT_GPU_TEST);
     for (size_t i = 0; i < target.count; i++)
         jump_to(walker, point, fs_state_copy(interpreter, state),
@@ -226,8 +227,10 @@ void fs_run_function(struct fs_walker *walker, struct fs_frame *frame, struct fs
     while (pending.waiting.size && !is_past_budget(walker)) {
         struct fs_point *point;
         state = fs_take_pending(walker, &point);
-        /* A program may do its work in a loop that never ends. */
-        if (point->is_loop_head && fs_in_slice(&walker->slice, frame->node))
+        /* A program may work in a loop for ever. Error checks that share one exit look like a loop.
+         */
+        if (fs_is_replaying(walker) && point->is_loop_head &&
+            fs_in_slice(&walker->slice, frame->node) && !fs_is_dead_end(walker, point->address))
             fs_replay_goes_on(walker, state);
         run_straight(walker, point, state);
     }

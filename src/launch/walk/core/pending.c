@@ -80,7 +80,7 @@ static bool starts_afresh(const struct fs_walker *walker, const struct waiting_p
 /* A loop whose every branch is known is run turn by turn, as when a table is searched. */
 void fs_wait_at(struct fs_walker *walker, struct fs_point *point, struct fs_state *state) {
     struct fs_frame *frame = walker->frame;
-    /* A sample takes both sides of a test of the GPU as sure, so this path is unsure on any GPU. */
+    /* In a sample, tests of the GPU cost no scenarios. No GPU would make this path a sure one. */
     if (!state->scenarios && fs_is_sampling(walker)) {
         fs_state_destroy(&walker->interpreter, state);
         return;

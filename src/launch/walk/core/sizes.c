@@ -60,7 +60,7 @@ static bool is_constant(struct fs_value value) {
 struct size_reader {
     struct fs_walker *walker;
     const struct fs_state *state;
-    bool has_unknown, is_from_caller;
+    bool has_unknown, may_be_constant;
     bool last_was_choice; /* the last size that was read is one of several */
 };
 
@@ -74,13 +74,15 @@ static uint64_t read_size(struct size_reader *reader, struct fs_value address, i
     struct fs_value value =
         fs_read_memory(interpreter, reader->state, fs_offset_by(address, offset), INT);
     reader->last_was_choice = !fs_is_number(value);
+    reader->may_be_constant |=
+        !fs_is_number(value) && (reader->walker->tested || (value.marks & FS_DOUBTFUL));
     if (fs_is_listed(value) && (is_constant(value) || fs_is_sampling(reader->walker))) {
         uint64_t size = fs_number_at(&interpreter->sets, value, fs_number_count(value) - 1);
         if (size <= INT32_MAX)
             return size;
     }
     reader->has_unknown = true;
-    reader->is_from_caller |= (value.marks & FS_FROM_CALLER) != 0;
+    reader->may_be_constant |= (value.marks & FS_FROM_CALLER) != 0;
     return 0;
 }
 
@@ -125,32 +127,30 @@ struct fs_launch_sizes fs_read_sizes(struct fs_walker *walker, const struct fs_s
     struct fs_launch_sizes sizes = {.grid_height = read_size(&reader, address, GRID + INT)};
     uint64_t grid_depth = read_size(&reader, address, GRID + 2 * INT);
     sizes.grid_height = FS_MAX(sizes.grid_height, grid_depth);
-    reader.has_unknown = reader.is_from_caller = false; /* Grids nearly always depend on input. */
+    reader.has_unknown = reader.may_be_constant = false; /* Grids nearly always depend on input. */
     sizes.threads = least_volume(&reader, fs_offset_by(address, BLOCK));
     sizes.block_depth = read_size(&reader, address, BLOCK + 2 * INT);
     sizes.dynamic_shared = read_size(&reader, address, SHARED);
     read_attributes(&reader, address, &sizes);
     sizes.has_unknown = reader.has_unknown;
     /* A sample that starts at a stub has not seen the stub's caller choose the sizes. */
-    sizes.is_from_caller = reader.is_from_caller || !fs_has_written(state, address, CONFIG_BYTES);
+    sizes.may_be_constant = reader.may_be_constant || !fs_has_written(state, address, CONFIG_BYTES);
     return sizes;
 }
 
-/*
- * A byte after the sizes of the next launch, which holds 1 once the path has opted in for the goal.
+/* After the sizes of the next launch, a path keeps the bytes that it has opted in to for each goal.
  */
-static struct fs_value opt_in_flag(const struct fs_walker *walker, const struct fs_goal *goal) {
-    return fs_offset_by(FS_NEXT_LAUNCH, CONFIG_BYTES + (goal - walker->query->goals.items));
+static struct fs_value opt_in_place(const struct fs_walker *walker, const struct fs_goal *goal) {
+    return fs_offset_by(FS_NEXT_LAUNCH, CONFIG_BYTES + INT * (goal - walker->query->goals.items));
 }
 
-/* A small opt-in lowers the limit, but not for a launch that may come before it. */
-struct fs_opt_ins fs_opt_ins_on_path(struct fs_walker *walker, const struct fs_state *state,
-                                     const struct fs_goal *goal) {
-    struct fs_opt_ins opt_ins = goal->opt_ins;
-    struct fs_value flag = opt_in_flag(walker, goal);
-    opt_ins.replaces_default = opt_ins.replaces_default && fs_has_written(state, flag, 1) &&
-                               is_constant(fs_read_memory(&walker->interpreter, state, flag, 1));
-    return opt_ins;
+uint64_t fs_opt_in_on_path(struct fs_walker *walker, const struct fs_state *state,
+                           const struct fs_goal *goal) {
+    struct fs_value place = opt_in_place(walker, goal);
+    if (!fs_has_written(state, place, INT))
+        return 0;
+    struct fs_value bytes = fs_read_memory(&walker->interpreter, state, place, INT);
+    return fs_is_listed(bytes) ? fs_number_at(&walker->interpreter.sets, bytes, 0) : 0;
 }
 
 bool fs_opt_in(struct fs_walker *walker, struct fs_state *state, struct fs_goal *goal,
@@ -171,9 +171,9 @@ bool fs_opt_in(struct fs_walker *walker, struct fs_state *state, struct fs_goal 
             return false;
         seen->dynamic_shared = FS_MAX(seen->dynamic_shared, bytes);
         seen->replaces_default |= bytes != 0;
-        if (state && bytes && goal->opt_ins.replaces_default)
-            fs_write_memory(&walker->interpreter, state, opt_in_flag(walker, goal), 1,
-                            fs_known(1, 0));
+        if (state && (goal->opt_ins.replaces_default || fs_is_sampling(walker)))
+            fs_write_memory(&walker->interpreter, state, opt_in_place(walker, goal), INT,
+                            fs_known(bytes, 0));
     }
     return true;
 }

@@ -26,8 +26,8 @@ struct fs_launch_sizes fs_read_sizes(struct fs_walker *walker, const struct fs_s
 bool fs_opt_in(struct fs_walker *walker, struct fs_state *state, struct fs_goal *goal,
                struct fs_value attribute, struct fs_value value);
 
-/* What a launch of the goal on this path is held against. */
-struct fs_opt_ins fs_opt_ins_on_path(struct fs_walker *walker, const struct fs_state *state,
-                                     const struct fs_goal *goal);
+/* The least shared memory that this path has surely opted in to for the goal, or 0. */
+uint64_t fs_opt_in_on_path(struct fs_walker *walker, const struct fs_state *state,
+                           const struct fs_goal *goal);
 
 #endif
