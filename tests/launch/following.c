@@ -159,6 +159,20 @@ Test(launch, nothing_that_can_be_launched_is_avoided_and_each_doubt_has_its_reas
     }
 }
 
+Test(launch, a_library_is_judged_alike_whether_it_is_small_or_large) {
+    static const char *const builds[] = {"-O0", "-O3", "-O0 " SAMPLES "/padding.cc",
+                                         "-O3 " SAMPLES "/padding.cc"};
+    build_other();
+    for (size_t i = 0; i < FS_COUNT(builds); i++) {
+        build(fs_format(&test_arena,
+                        COMPILE "-shared -fPIC -o lib.so " SAMPLES "/library.cc %s -lother",
+                        builds[i]));
+        const struct fs_file *library = scan("lib.so", "lib.so", &both, false);
+        check_names(library, builds[i]);
+        cr_expect_eq(route(library, "spared_by_other_scale", 90)->reach, FS_REACH_UNDECIDED);
+    }
+}
+
 static void build_libraries(void) {
     build_other();
     build(PIECE "-shared -fPIC -DHELPER_LIBRARY -o libhelper.so");
@@ -238,6 +252,13 @@ Test(launch, each_attribute_of_a_function_counts_and_the_number_of_processors_is
     const struct fs_file *counts = scan("counts", "counts", &both, false);
     cr_expect_not(counts->launches->asks_about_gpu);
     cr_expect_eq(route(counts, "special", 90)->reach, FS_REACH_REACHED);
+}
+
+Test(launch, two_branches_may_share_the_call_that_asks_for_an_attribute) {
+    build_other();
+    build(PIECE "-DSHARING_CALL=0 -Os -o first && " PIECE "-DSHARING_CALL=1 -Os -o second");
+    cr_expect(scan("first", "first", &both, false)->launches->asks_about_gpu);
+    cr_expect(scan("second", "second", &both, false)->launches->asks_about_gpu);
 }
 
 Test(launch, what_follows_a_call_that_may_not_return_is_not_surely_reached) {

@@ -20,6 +20,10 @@ Test(generated_programs, nor_in_a_second_round) {
     expect_round(30);
 }
 
+Test(generated_programs, nor_in_files_that_are_large_enough_for_short_cuts) {
+    assert_status(shell(TRIAL "--build '" BUILD_DIR "' --large --first 60 --count 15"), 0);
+}
+
 /* One reads a cache at exit that nothing has filled, and one reads it in a waiting thread. */
 Test(generated_programs, nor_where_a_cached_capability_is_read_out_of_order) {
     assert_status(shell(TRIAL "--build '" BUILD_DIR "' --first 1750 --count 1"), 0);

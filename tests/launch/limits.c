@@ -9,9 +9,13 @@ static const struct fs_body body = {.registers = 32};
 
 static fs_launch_questions ask(const void *context, const struct fs_file *file,
                                struct fs_arena *arena) {
-    (void)file;
     fs_launch_questions questions = {0};
-    *FS_PUSH(arena, questions) = *(const struct fs_launch_question *)context;
+    struct fs_launch_question question = *(const struct fs_launch_question *)context;
+    FS_EACH(kernel, file->units.items[0].registration->kernels) {
+        question.symbol = *kernel;
+        if (strcmp(*kernel, "small") != 0)
+            *FS_PUSH(arena, questions) = question;
+    }
     return questions;
 }
 
@@ -20,7 +24,7 @@ static bool is_reported(const char *function, const char *flags) {
         shell("g++ -std=c++17 -DCASE=%s -o app " SAMPLES "/limits.cc %s", function, flags);
     assert_status(built, 0);
     const char *path = fs_format(&test_arena, "%s/app", scratch_folder());
-    struct fs_launch_question question = {.symbol = "large", .sm = 90, .body = &body};
+    struct fs_launch_question question = {.symbol = "_Z4workILi5EEvv", .sm = 90, .body = &body};
     struct fs_scan_options options = {
         .opening = {.find_gaps = ask, .context = &question}, .reads_host_code = true, .jobs = 1};
     struct fs_inventory inventory = fs_scan(&test_arena, (fs_strings){&path, 1, 0}, &options);
@@ -41,13 +45,13 @@ static void expect_reports(bool expected, const char *functions) {
 }
 
 Test(limits, a_refused_opt_in_counts_only_where_the_error_is_a_dead_end) {
-    expect_reports(true, "exits throws returns_failure");
+    expect_reports(true, "exits throws returns_failure shares_exit");
     expect_reports(false, "uses_cpu exits_well serves_for_ever catches");
 }
 
 Test(limits, a_launch_is_a_fallback_only_if_success_does_not_lead_to_it_too) {
     expect_reports(true, "warns_of_opt_in warns_of_launch warns_in_loop falls_back_only_once");
-    expect_reports(false, "falls_back falls_back_or_chooses halves");
+    expect_reports(false, "falls_back falls_back_or_chooses halves tries_another_kernel");
 }
 
 Test(limits, another_object_may_opt_in_for_a_global_kernel) {
@@ -63,6 +67,18 @@ Test(limits, a_small_opt_in_lowers_the_limit_of_the_launches_after_it) {
 }
 
 Test(limits, a_common_divisor_may_never_be_the_number_that_selects_a_launch) {
-    expect_reports(true, "switches_on_input launches_after_divisor");
-    expect_reports(false, "switches_on_divisor compares_divisor");
+    expect_reports(true, "switches_on_input launches_after_divisor excludes_divisor");
+    expect_reports(false, "switches_on_divisor compares_divisor compares_power");
+}
+
+Test(limits, an_opt_in_counts_only_on_the_gpus_that_make_it) {
+    expect_reports(true, "opts_in_on_other_gpus");
+    expect_reports(false, "opts_in_on_this_gpu");
+}
+
+Test(limits, the_short_cuts_for_a_large_file_keep_what_the_gpu_or_the_instance_chooses) {
+    expect_reports(true, "lets_gpu_choose_block differs_in_one_instance");
+    cr_expect(is_reported("lets_gpu_choose_block", "-O0 -shared -fPIC"));
+    cr_expect(is_reported("lets_gpu_choose_block", "-O2 -shared -fPIC"));
+    cr_expect(is_reported("differs_in_one_instance", "-O2 -shared -fPIC " SAMPLES "/padding.cc"));
 }

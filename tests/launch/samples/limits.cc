@@ -20,7 +20,13 @@ extern "C" KEPT void large() {
 DEFINE_KERNEL(large)
 #endif
 DEFINE_KERNEL(small)
-REGISTER_UNIT(REGISTER_KERNEL(large) REGISTER_KERNEL(small))
+// These five are registered as instances of one template, of which `large` is the last.
+DEFINE_KERNEL(first)
+DEFINE_KERNEL(second)
+DEFINE_KERNEL(third)
+DEFINE_KERNEL(fourth)
+#define REGISTER_INSTANCE(kernel, number) __cudaRegisterFunction(handle, (const void *)kernel, "", "_Z4workILi" #number "EEvv", -1, nullptr);
+REGISTER_UNIT(REGISTER_INSTANCE(first, 1) REGISTER_INSTANCE(second, 2) REGISTER_INSTANCE(third, 3) REGISTER_INSTANCE(fourth, 4) REGISTER_INSTANCE(large, 5) REGISTER_KERNEL(small))
 
 enum { KIB = 1024, TOO_MUCH = 300 * KIB, TOO_MANY = 2048, DYNAMIC_SHARED = 8 };
 
@@ -45,6 +51,21 @@ OPTING_IN(serves_for_ever, for (;;) puts("using the CPU"))
 OPTING_IN(exits, exit(1))
 OPTING_IN(throws, throw 1)
 OPTING_IN(returns_failure, return 1)
+
+// An optimising compiler gives all these checks one call of exit, which later ones jump back to.
+#define CHECK(call) if (int status = call) { report(__LINE__, consult(status)); exit(1); }
+
+static __attribute__((noipa)) void report(int line, int status) {
+    consult(line + status);
+}
+
+static inline int shares_exit() {
+    CHECK(input())
+    CHECK(OPT_IN(TOO_MUCH))
+    CHECK(consult(1))
+    CHECK(LAUNCH(large, 32, TOO_MUCH))
+    return 0;
+}
 
 static inline int catches() {
     try {
@@ -102,6 +123,39 @@ static inline int halves() {
     for (unsigned threads = TOO_MANY; LAUNCH(large, threads, 0);)
         threads /= 2;
     return 0;
+}
+
+static inline int tries_another_kernel() {
+    for (auto *kernel = large; LAUNCH(kernel, TOO_MANY / 2, 64 * KIB) && kernel != small;)
+        kernel = small;
+    return 0;
+}
+
+static inline int opts_in_on_other_gpus() {
+    if (attribute(MAJOR) == 8)
+        OPT_IN(64 * KIB);
+    return LAUNCH(large, 32, 64 * KIB);
+}
+
+static inline int opts_in_on_this_gpu() {
+    if (attribute(MAJOR) == 9)
+        OPT_IN(64 * KIB);
+    return LAUNCH(large, 32, 64 * KIB);
+}
+
+static inline int lets_gpu_choose_block() {
+    dim3 block = {16, 16};
+    if (attribute(MAJOR) >= 9)
+        block = {64, 32};
+    return launch_kernel(large, {1}, block, nullptr, 0, nullptr);
+}
+
+template <void (*kernel)(), unsigned threads> static KEPT int launch_instance() {
+    return LAUNCH(kernel, threads, 0);
+}
+
+static inline int differs_in_one_instance() {
+    return launch_instance<first, 32>() + launch_instance<second, 32>() + launch_instance<third, 32>() + launch_instance<fourth, 32>() + launch_instance<large, TOO_MANY>();
 }
 
 static inline int lacks_opt_in() {
@@ -175,6 +229,14 @@ CHOOSING(switches_on_divisor, shared_factor(4, input()))
 
 static inline int compares_divisor() {
     return shared_factor(4, input()) == 8 ? LAUNCH(large, TOO_MANY, 0) : 0;
+}
+
+static inline int compares_power() {
+    return (input() << input()) == 8 ? LAUNCH(large, TOO_MANY, 0) : 0;
+}
+
+static inline int excludes_divisor() {
+    return shared_factor(4, input()) == 8 ? 0 : LAUNCH(large, TOO_MANY, 0);
 }
 
 static inline int launches_after_divisor() {

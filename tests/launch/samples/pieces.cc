@@ -4,7 +4,7 @@
 void launch_special();
 int current_major();
 
-#if defined(KERNEL_LIBRARY) || defined(HELPED_PROGRAM) || defined(PROBING) || defined(ENDLESS) || defined(GIVING_UP) || defined(AFTER_OPT_IN) || defined(ASKING)
+#if defined(KERNEL_LIBRARY) || defined(HELPED_PROGRAM) || defined(PROBING) || defined(ENDLESS) || defined(GIVING_UP) || defined(AFTER_OPT_IN) || defined(ASKING) || defined(SHARING_CALL)
 DEFINE_KERNEL(special)
 DEFINE_KERNEL(fallback)
 REGISTER_UNIT(REGISTER_KERNEL(special) REGISTER_KERNEL(fallback))
@@ -86,6 +86,19 @@ static KEPT int blocks() {
 
 int main() {
     if (consult(blocks()))
+        special();
+}
+#elif defined(SHARING_CALL)
+int main() {
+    int value;
+    if (input()) {
+        fill(nullptr);
+        cudaDeviceGetAttribute(&value, SHARING_CALL ? MAJOR : MULTIPROCESSORS, 0);
+    } else {
+        hand_over(nullptr);
+        cudaDeviceGetAttribute(&value, SHARING_CALL ? MULTIPROCESSORS : MAJOR, 0);
+    }
+    if (consult(value))
         special();
 }
 #elif defined(GIVING_UP)

@@ -1,0 +1,91 @@
+// What a library keeps between calls, and what it does just before it throws. The names are those
+// of proofs.cc.
+#include "cuda.h"
+
+// clang-format off
+#define KERNELS(X) \
+    X(may_stored_before_throw) X(may_thrown_before_abort) X(doubt_behind_idle_flag) \
+    X(always_by_field) X(always_by_two_fields) X(spared_by_field) X(spared_by_two_fields) \
+    X(spared_by_other_scale)
+// clang-format on
+
+KERNELS(DEFINE_KERNEL)
+REGISTER_UNIT(KERNELS(REGISTER_KERNEL))
+
+extern "C" [[noreturn]] void abort() noexcept;
+
+static int generation;
+
+static KEPT void upgrade() {
+    generation = 10;
+    input();
+}
+
+void by_store_before_throw() {
+    generation = attribute(MAJOR);
+    try {
+        if (input()) {
+            upgrade();
+            throw 1;
+        }
+    } catch (int) {
+    }
+    if (generation == 10)
+        may_stored_before_throw();
+}
+
+static KEPT void fail() {
+    if (input())
+        throw 1;
+}
+
+void by_throw_before_abort() {
+    if (attribute(MAJOR) == 10)
+        may_thrown_before_abort();
+    try {
+        fail();
+        abort();
+    } catch (int) {
+        may_thrown_before_abort();
+    }
+}
+
+static __attribute__((noipa)) void launch_if(bool is_wanted) {
+    if (is_wanted)
+        doubt_behind_idle_flag();
+}
+
+void by_idle_flag() {
+    if (attribute(MAJOR) == 10)
+        launch_if(false);
+}
+
+struct Context {
+    int major, minor;
+};
+
+Context *create_context() {
+    cudaDeviceProp properties;
+    cudaGetDeviceProperties(&properties, 0);
+    return new Context{properties.major, properties.minor};
+}
+
+void by_context(const Context *context) {
+    if (context->major >= 9)
+        always_by_field();
+    if (context->major >= 10)
+        spared_by_field();
+}
+
+void by_both_fields(const Context *context) {
+    if (context->major * 10 + context->minor >= 90)
+        always_by_two_fields();
+    if (context->major * 10 + context->minor >= 100)
+        spared_by_two_fields();
+}
+
+// This is another type of object, so the major version says nothing about its field.
+void by_other_object(const int *capability) {
+    if (*capability < 80)
+        spared_by_other_scale();
+}
