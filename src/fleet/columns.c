@@ -115,10 +115,21 @@ static void sort_gpu_cell(struct fs_name_cache *cache, struct sorted_cells *cell
         *vague = cell;
 }
 
-/* What stands under "gpu" where another column has the model: 0, GPU0, cuda:0, a UUID, or 8x. */
-static bool is_index_or_count(const char *cell) {
+/* What stands under "gpu" where another column has the model: an index, a count or a variant. */
+static bool is_detail_of_gpu(const char *cell) {
     return fs_cell_is_figure(cell) ||
-           fs_cell_matches("@(@(gpu|cuda)?([ :#])+([0-9])|GPU-*|+([0-9])x|yes|true)", cell);
+           fs_cell_matches("@(@(gpu|cuda)?([ :#])+([0-9])|GPU-*|yes|true|@(SXM|PCIe|NVL)*|"
+                           "+([0-9])?( )@(x|G?(i)B|gpu?(s)|card?(s)))",
+                           cell);
+}
+
+/*
+ * Whether a cell that names no known GPU is still meant as the model. Beside a name that is spelt
+ * as models are, like T4 and unlike a-10, that takes a number: T5 is a slip, and "four" is not.
+ */
+static bool is_meant_as_model(const char *cell, const char *name) {
+    bool is_spelt_as_model = isupper((unsigned char)*name) && name[1] != '-';
+    return !is_detail_of_gpu(cell) && (!is_spelt_as_model || strpbrk(cell, "0123456789"));
 }
 
 /*
@@ -139,7 +150,7 @@ static bool is_name_of_host(struct fs_name_cache *cache, const struct fs_sheet_h
         if (i != name && (column == FS_COLUMN_MODEL || column == FS_COLUMN_VAGUE))
             has_gpu_column |= fs_cell_names_gpu(cache, cell) ||
                               (fs_cell_matches("*@(gpu|card|accel)*", header->cells.items[i]) &&
-                               !is_index_or_count(cell));
+                               is_meant_as_model(cell, cell_at(row, name)));
     }
     return has_gpu_column;
 }
