@@ -1,8 +1,10 @@
 #include "cli/inputs.h"
 
+#include "base/glob.h"
 #include "cli/config.h"
 #include "cli/fetch.h"
 #include "cli/progress.h"
+#include "cuda/target.h"
 
 #include <sys/stat.h>
 
@@ -34,10 +36,25 @@ bool fs_run_pipeline(struct fs_run *run, struct fs_pipeline *pipeline) {
            find_library_paths(run, &pipeline->library_paths);
 }
 
-static void complain_of_problems(const struct fs_inventory *inventory) {
+/* For an input that does not exist and looks like something other than a path; otherwise "". */
+static const char *hint_for(const struct fs_run *run, const struct fs_place *place) {
+    struct stat status;
+    if (!place->named || strchr(place->path, '/') || lstat(place->path, &status) == 0)
+        return "";
+    if (fs_glob_matches("?*[=<>~!]=[0-9]*", place->path, 0))
+        return "; to download a Python package, put pip: before its name";
+    return (run->command->option_groups & FS_OPTIONS_TARGETS) &&
+                   fs_targets_parse(run->arena, place->path, NULL, &(fs_targets){0},
+                                    &(struct fs_error){0})
+               ? "; if it is a GPU, put it in --target, with commas between GPUs"
+               : "";
+}
+
+static void complain_of_problems(const struct fs_run *run, const struct fs_inventory *inventory) {
     FS_EACH(file, inventory->files)
         FS_EACH(problem, (*file)->problems)
-            fs_complain("%s: %s", (*file)->place->path, problem->message);
+            fs_complain("%s: %s%s", (*file)->place->path, problem->message,
+                        hint_for(run, (*file)->place));
 }
 
 static bool fetch_alone(struct fs_run *run, struct fs_inputs *inputs) {
@@ -55,7 +72,7 @@ bool fs_run_scan(struct fs_run *run, fs_strings paths, struct fs_scan_options op
         (fs_names_requirements(run, paths) && !fetch_alone(run, &inputs)) ||
         !fs_pipeline_scan(run->arena, &pipeline, &inputs, options, inventory, &run->error))
         return false;
-    complain_of_problems(inventory);
+    complain_of_problems(run, inventory);
     return true;
 }
 
@@ -84,7 +101,7 @@ bool fs_run_check(struct fs_run *run, fs_strings paths, const struct fs_request 
     if (!(fs_names_requirements(run, paths) ? fetch_and_check(run, paths, request, report)
                                             : check_files(run, paths, request, report)))
         return false;
-    complain_of_problems(&report->inventory);
+    complain_of_problems(run, &report->inventory);
     if (report->empty)
         complain_of_no_code();
     return true;

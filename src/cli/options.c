@@ -118,12 +118,33 @@ bool fs_option_is_typed(const struct fs_options *options, const struct fs_option
     return false;
 }
 
+/* Whether a later value may replace an earlier one, because the verdict depends on neither. */
+static bool may_be_replaced(const struct fs_option *option) {
+    return (option->group & (FS_OPTIONS_COMMON | FS_OPTIONS_REPORT | FS_OPTIONS_KERNELS)) ||
+           option->field == offsetof(struct fs_options, jobs) ||
+           option->field == offsetof(struct fs_options, cache_size);
+}
+
+static bool drops_no_value(const struct fs_option *option, const char *value,
+                           const struct fs_options *options, struct fs_error *error) {
+    if (option->type != FS_OPTION_TEXT || may_be_replaced(option))
+        return true;
+    const char *earlier = *(const char *const *)((const char *)options + option->field);
+    return !earlier || strcmp(earlier, value) == 0 ||
+           FS_FAIL(error, FS_CAUSE_USAGE, "--%s takes one value, and has '%.80s' and '%.80s'%s",
+                   option->name, earlier, value,
+                   option->field == offsetof(struct fs_options, driver)
+                       ? "; give each target its own, as in --target A100@535,A100@580"
+                       : "");
+}
+
 /* --strict=false undoes the configuration file's `strict: true`. */
 static bool take(struct fs_arena *arena, const struct fs_option *option, const char *value,
                  struct fs_options *options, struct fs_error *error) {
     static const char *const states[] = {"true", "false", NULL};
     unsigned off = 0;
-    if (!option->value && !fs_option_choice(option->name, value, states, &off, error))
+    if ((!option->value && !fs_option_choice(option->name, value, states, &off, error)) ||
+        !drops_no_value(option, value, options, error))
         return false;
     options->typed |= UINT64_C(1) << (option - fs_option_table);
     if (off)
@@ -133,13 +154,33 @@ static bool take(struct fs_arena *arena, const struct fs_option *option, const c
     return true;
 }
 
+/* The name of the command's option that "--word" or "--word=value" may be a slip for, or NULL. */
+static const char *nearest_option(const char *word, unsigned groups) {
+    enum { MOST_SLIPS = 2 };
+    FS_AUTO_ARENA struct fs_arena scratch = {0};
+    word += strspn(word, "-");
+    const char *typed = fs_copy_n(&scratch, word, strcspn(word, "="));
+    const char *nearest = NULL;
+    size_t least = MOST_SLIPS + 1;
+    for (size_t i = 0; i < fs_option_count; i++) {
+        size_t distance = fs_edit_distance(typed, fs_option_table[i].name);
+        if ((fs_option_table[i].group & groups) && distance < least) {
+            least = distance;
+            nearest = fs_option_table[i].name;
+        }
+    }
+    return nearest;
+}
+
 static bool refuse(const char *word, unsigned groups, struct fs_error *error) {
     const struct fs_option *option = option_for(optopt, groups);
     if (option)
         return FS_FAIL(error, FS_CAUSE_USAGE, "--%s needs a value", option->name);
     if (optopt)
         return FS_FAIL(error, FS_CAUSE_USAGE, "this command has no option '-%c'", optopt);
-    return FS_FAIL(error, FS_CAUSE_USAGE, "this command has no option '%s'", word);
+    const char *nearest = nearest_option(word, groups);
+    return FS_FAIL(error, FS_CAUSE_USAGE, "this command has no option '%s'%s%s", word,
+                   nearest ? "; nearest: --" : "", nearest ?: "");
 }
 
 fs_strings fs_options_paths_read(struct fs_arena *arena, const struct fs_options *options) {

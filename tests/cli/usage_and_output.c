@@ -97,3 +97,35 @@ Test(cli, help_is_a_command_and_no_file) {
     assert_status(shell("fatscan help dif"), 2);
     assert_contains(shell("fatscan ./help").out, "sm_90");
 }
+
+Test(cli, a_second_value_never_drops_one_that_could_fail) {
+    static const char *const cases[] = {
+        "--driver 535 --driver 580",       "--toolkit 11.4 --toolkit 13.0",
+        "--host aarch64 --host x86_64",    "--platform linux/arm64 --platform linux/amd64",
+        "--config a.yaml --config b.yaml", "--python-version 3.9 --python-version 3.12"};
+    for (size_t i = 0; i < FS_COUNT(cases); i++) {
+        struct ran ran = shell("fatscan $CASES/new-sass-90 -t 9.0 %s", cases[i]);
+        assert_status(ran, 2);
+        assert_contains(ran.err, "takes one value");
+    }
+    assert_status(shell("fatscan $CASES/new-sass-90 -t 9.0 --driver 580 --driver 580 "
+                        "-f json -f text -j1 -j2"),
+                  0);
+}
+
+Test(cli, an_unknown_option_shows_the_nearest) {
+    assert_contains(shell("fatscan x --targets=T4").err, "nearest: --target");
+    assert_contains(shell("fatscan x --thirdparty").err, "nearest: --third-party");
+    assert_lacks(shell("fatscan x --nonsense").err, "nearest");
+    assert_lacks(shell("fatscan list x --targets T4").err, "nearest");
+}
+
+Test(cli, a_missing_input_has_no_code_and_may_be_a_gpu_or_a_package) {
+    struct ran ran = shell("fatscan $CASES/sass-80 --target A100 T4");
+    assert_status(ran, 3);
+    assert_contains(ran.out, "1 file with CUDA code");
+    assert_contains(ran.err, "with commas between GPUs");
+    assert_contains(shell("fatscan torch==2.8.0 -t T4").err, "put pip: before");
+    assert_lacks(shell("fatscan app -t T4").err, "directory;");
+    assert_lacks(shell("head -c 3000 $CASES/sass-80 >T4; fatscan T4 -t T4").err, "commas");
+}

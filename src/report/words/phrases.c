@@ -108,16 +108,16 @@ const char *fs_checked_phrase(const struct fs_overview *overview, size_t machine
     const struct fs_report *report = overview->report;
     size_t packages = 0;
     size_t files = 0;
-    FS_EACH(row, overview->packages) {
+    FS_EACH(row, overview->packages)
         packages += overview->by_package && row->package;
-        files += row->file != NULL;
-    }
+    fs_rows rows = packages ? overview->packages : overview->files;
+    FS_EACH(row, rows)
+        files += row->file && row->file->shares.count;
     fs_strings counts = {0};
     if (packages)
         *FS_PUSH(arena, counts) = fs_counted(arena, packages, "package");
     if (files || !packages)
-        *FS_PUSH(arena, counts) =
-            fs_counted(arena, packages ? files : overview->files.count, "file");
+        *FS_PUSH(arena, counts) = fs_counted(arena, files, "file");
     fs_strings inputs = {0};
     FS_EACH(input, report->inventory.arguments)
         *FS_PUSH(arena, inputs) =
