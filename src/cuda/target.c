@@ -212,17 +212,40 @@ static bool add_words(const struct parser *parser, fs_strings words, const char 
     return true;
 }
 
+/* YAML writes 9.0 as 9. Among other words a digit may be a count, as in "4 x L4". */
+static bool is_lone_digit(fs_strings words) {
+    const char *word = words.count == 1 ? words.items[0] : "";
+    return isdigit((unsigned char)*word) && (!word[1] || word[1] == '@');
+}
+
+/* "8,6" is how 8.6 is written in many countries, and how PyTorch prints it. */
+static bool rule_out_decimal_comma(const struct parser *parser, const char *before, char digit) {
+    const char *joined = fs_format(parser->arena, "%s.%c", before, digit);
+    return !is_capability(parser->arena, joined) || strchr(before, '@') ||
+           FS_FAIL(parser->error, FS_CAUSE_USAGE,
+                   "'%s,%c' is ambiguous: write %s for one GPU, or %s.0,%c.0 for two", before,
+                   digit, joined, before, digit);
+}
+
 bool fs_targets_parse_here(struct fs_arena *arena, const char *text, const char *driver,
                            fs_local_finder *find_local, fs_targets *targets,
                            struct fs_error *error) {
     const struct parser parser = {arena, find_local, targets, error};
     size_t before = targets->count;
-    /* YAML writes 9.0 as 9. In a list a digit is refused, since "8,6" may mean 8.6. */
-    bool is_major = isdigit((unsigned char)*text) && (!text[1] || text[1] == '@');
-    char *rest = is_major ? fs_format(arena, "%c.0%s", *text, text + 1) : fs_copy(arena, text);
-    for (char *item; (item = strsep(&rest, ",;\n"));)
-        if (!add_words(&parser, words_of(arena, item), driver))
+    char *copy = fs_copy(arena, text);
+    const char *last_word = NULL;
+    for (char *rest = copy, *item; (item = strsep(&rest, ",;\n"));) {
+        fs_strings words = words_of(arena, item);
+        const char *before_comma = last_word && text[item - copy - 1] == ',' ? last_word : NULL;
+        last_word = words.count ? *FS_NEWEST(words) : NULL;
+        if (is_lone_digit(words)) {
+            if (before_comma && !rule_out_decimal_comma(&parser, before_comma, *last_word))
+                return false;
+            words.items[0] = fs_format(arena, "%c.0%s", *last_word, last_word + 1);
+        }
+        if (!add_words(&parser, words, driver))
             return false;
+    }
     return targets->count > before || FS_FAIL(error, FS_CAUSE_USAGE, "the list of GPUs is empty");
 }
 
