@@ -227,7 +227,7 @@ Test(ignore, are_counted_and_an_idle_entry_is_reported) {
     assert_status(ran, 0);
     assert_contains(ran.out, "(✗ fails)");
     assert_contains(ran.out, "1 finding ignored (1 error)");
-    assert_contains(ran.out, "matches nothing: stale (.fatscan.yaml:4)");
+    assert_contains(ran.out, "matches nothing: {path: 'gone.so'} (.fatscan.yaml:4)");
     assert_lacks(ran.out, "error[");
     assert_contains(shell("fatscan $CASES/sass-80 -v").out, "ignored: known (.fatscan.yaml:3)");
     ran = shell(CHECK_JSON "$CASES/sass-80");
@@ -278,4 +278,12 @@ Test(ignore, a_kernel_glob_may_use_words_that_its_symbol_lacks) {
                                    &test_arena, "ignore: [{kernel: %s, reason: r}]", globs[i])));
         assert_status(shell("fatscan $CASES/units-one-lacks-90 -t 9.0 --config c.yaml"), 0);
     }
+}
+
+Test(ignore, a_reason_that_was_not_filled_in_gets_a_note) {
+    shell("fatscan $CASES/sass-80 -t 9.0 -f ignores >a.yaml; sed s/WHY/meant/ a.yaml >b.yaml");
+    struct ran ran = shell("fatscan $CASES/sass-80 --config a.yaml");
+    assert_status(ran, 0);
+    assert_contains(ran.out, "note: a.yaml still has WHY in place of 1 reason");
+    assert_lacks(shell("fatscan $CASES/sass-80 --config b.yaml").out, "WHY");
 }

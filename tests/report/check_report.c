@@ -305,7 +305,7 @@ Test(reports, long_verdicts_headings_and_remarks_wrap_in_a_report_on_packages) {
     write_units("env/libexcluded_for_some_reason.so", "80");
     WRITE_HOST("env/libhip.so", .data = FS_LITERAL("__CLANG_OFFLOAD_BUNDLE__"),
                .data_section = ".hip_fatbin");
-    PREPARE("mv env %080d; echo \"{exclude: ['libex*'], ignore: [{path: z, reason: $(seq -s ' ' "
+    PREPARE("mv env %080d; echo \"{exclude: ['libex*'], ignore: [{reason: z, path: $(seq -s ' ' "
             "40)}]}\" "
             ">.fatscan.yaml",
             0);

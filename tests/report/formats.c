@@ -79,7 +79,8 @@ Test(formats, each_counts_ignored_findings_and_names_idle_entries) {
     for (size_t i = 0; i < FS_COUNT(formats); i++) {
         assert_contains(report_in(formats[i]), ".fatscan.yaml sets targets");
         assert_contains(report_in(formats[i]), "1 finding ignored (1 error)");
-        assert_contains(report_in(formats[i]), "matches nothing: stale (.fatscan.yaml:4)");
+        assert_contains(report_in(formats[i]), "matches nothing: {path: ");
+        assert_contains(report_in(formats[i]), "} (.fatscan.yaml:4)");
     }
     assert_contains(report_in("junit"), "<skipped message=\"ignored error[no-kernel-image]");
     assert_contains(report_in("github"), "::warning title=fatscan,file=.fatscan.yaml,line=4::");

@@ -8,6 +8,9 @@
 
 enum { FEW_TEMPLATES = 10, FEW_INSTANCES = 8 };
 
+/* The reason in an entry that fatscan writes, for the user to replace. */
+#define BLANK_REASON "WHY"
+
 static const char *quoted(struct fs_arena *arena, const char *text) {
     return fs_format(arena, "'%s'", fs_replace(arena, text, '\'', "''"));
 }
@@ -137,7 +140,7 @@ static const char *entry_for(struct fs_arena *arena, const struct fs_overview *o
     add_field(arena, &fields, "kernel", kernels);
     if (finding->says->names_gpus || finding->targets.count < report->targets.count)
         add_field(arena, &fields, "target", target_names(arena, overview, finding));
-    return fs_format(arena, "- {%s, reason: WHY}", fs_join(arena, fields, ", "));
+    return fs_format(arena, "- {%s, reason: " BLANK_REASON "}", fs_join(arena, fields, ", "));
 }
 
 /* An address changes with each build, and all of a program's kernels are reached from main. */
@@ -238,7 +241,8 @@ static fs_strings quoted_texts(struct fs_arena *arena, fs_strings texts) {
     return all;
 }
 
-const char *fs_ignore_entry_text(struct fs_arena *arena, const struct fs_exemption *entry) {
+/* All of an entry but its reason: "rule: jit, path: 'x.so'". */
+static const char *conditions_text(struct fs_arena *arena, const struct fs_exemption *entry) {
     fs_strings fields = {0};
     fs_strings rules = {0};
     fs_strings targets = {0};
@@ -254,7 +258,11 @@ const char *fs_ignore_entry_text(struct fs_arena *arena, const struct fs_exempti
     add_field(arena, &fields, "function", quoted_texts(arena, entry->functions));
     add_field(arena, &fields, "kernel", quoted_texts(arena, entry->kernels));
     add_field(arena, &fields, "target", quoted_texts(arena, targets));
-    return fs_format(arena, "- {%s, reason: %s}", fs_join(arena, fields, ", "),
+    return fs_join(arena, fields, ", ");
+}
+
+const char *fs_ignore_entry_text(struct fs_arena *arena, const struct fs_exemption *entry) {
+    return fs_format(arena, "- {%s, reason: %s}", conditions_text(arena, entry),
                      quoted(arena, fs_replace(arena, entry->reason, '\n', " ")));
 }
 
@@ -272,8 +280,8 @@ const char *fs_ignore_reason_phrase(struct fs_arena *arena, const struct fs_repo
 
 const char *fs_idle_ignore_phrase(struct fs_arena *arena, const struct fs_report *report,
                                   const struct fs_exemption *entry) {
-    return fs_format(arena, "an ignore entry matches nothing: %s",
-                     fs_ignore_reason_phrase(arena, report, entry));
+    return fs_format(arena, "an ignore entry matches nothing: {%s} (%s:%zu)",
+                     conditions_text(arena, entry), report->request->config, entry->line);
 }
 
 /* "3 findings ignored (2 errors, 1 note)". */
@@ -288,6 +296,17 @@ static const char *ignored_phrase(struct fs_arena *arena, const struct fs_report
                 fs_counted(arena, counts[severity], fs_severity_name((enum fs_severity)severity));
     return fs_format(arena, "%s ignored (%s)", fs_counted(arena, report->ignored.count, "finding"),
                      fs_join(arena, parts, ", "));
+}
+
+static void remark_on_blank_reasons(struct fs_arena *arena, const struct fs_request *request,
+                                    fs_strings *remarks) {
+    size_t count = 0;
+    FS_EACH(entry, request->ignores)
+        count += strcmp(entry->reason, BLANK_REASON) == 0;
+    if (count)
+        *FS_PUSH(arena, *remarks) = fs_format(
+            arena, "%s still has " BLANK_REASON " in place of %s; say why each finding is harmless",
+            request->config, fs_counted(arena, count, "reason"));
 }
 
 fs_strings fs_request_remarks(struct fs_arena *arena, const struct fs_report *report) {
@@ -318,6 +337,7 @@ fs_strings fs_run_remarks(struct fs_arena *arena, const struct fs_report *report
                 : "no target was given, so nothing was gated; --target names your GPUs";
     if (report->ignored.count)
         *FS_PUSH(arena, remarks) = ignored_phrase(arena, report);
+    remark_on_blank_reasons(arena, report->request, &remarks);
     FS_EACH(entry, report->idle_ignores)
         *FS_PUSH(arena, remarks) = fs_idle_ignore_phrase(arena, report, *entry);
     return remarks;
