@@ -171,3 +171,39 @@ Test(advice, a_pinned_package_is_replaced_through_the_one_that_pins_it) {
                     "(addon and server pin attention, so they must change too)");
     assert_contains(advice_for_env(""), "fatscan find attention ");
 }
+
+static const char *stub_advice(const char *units, const char *target) {
+    build_with_host("app", "-O0", units, "int main(void) { if (major() >= 8) LAUNCH(0); }");
+    return findings_of(shell(CHECK_JSON "app -t %s", target), "stub-kernel");
+}
+
+Test(advice, a_stub_is_first_blamed_on_a_build_that_lacks_the_gpu) {
+    assert_contains(stub_advice("c75:k!80 plain", "8.0"),
+                    "fix: add -gencode arch=compute_80,code=sm_80");
+    assert_contains(stub_advice("c75 c90:k!90 plain", "8.0"),
+                    "fix: change the test of the GPU in main");
+    assert_contains(stub_advice("c75 c90:k!90 plain", "8.0"), "or add -gencode arch=compute_80");
+    assert_lacks(stub_advice("c80 c90:k!90 plain", "8.0"), "-gencode");
+}
+
+Test(advice, a_suffix_is_mentioned_only_for_gpus_that_have_one) {
+    assert_contains(stub_advice("c90:k!100 plain", "9.0"), "an a or f suffix");
+    assert_lacks(stub_advice("c80 c90:k!90 plain", "8.0"), "suffix");
+}
+
+Test(advice, a_survey_blames_a_driver_only_on_gpus_that_it_could_serve) {
+    struct ran ran = shell(CHECK_JSON "$CASES/new-sass-90 --driver 535");
+    assert_finding(ran, "runtime-too-new", "will not start on 5.0, ");
+    assert_finding(ran, "runtime-too-new", "build with CUDA 12.");
+    assert_lacks(shell("fatscan $CASES/new-sass-90 --driver 535").out, "JetPack");
+    assert_finding(shell(CHECK_JSON "$CASES/new-sass-90 --driver 390"), "runtime-too-new",
+                   "fatscan plan --target GPUS`");
+}
+
+Test(advice, a_jetsons_driver_is_not_named_for_other_gpus) {
+    WRITE_HOST("k.so", .machine = FS_MACHINE_AARCH64, .fatbin = "plain.fatbin",
+               .needed = "libcudart.so.13");
+    struct ran ran = shell(CHECK_JSON "k.so --no-deps -t 8.7,9.0 --driver 535");
+    assert_finding(ran, "runtime-too-new", "on 8.7 with CUDA 12.2 on JetPack");
+    assert_finding(ran, "runtime-too-new", "on 9.0 with driver 535");
+}

@@ -34,6 +34,8 @@ static void identify(const struct fs_statement *says, struct fs_identity *identi
     FS_IDENTIFY(&identity->cause, cause);
     FS_IDENTIFY(&identity->detail, detail);
     fs_identify_text(&identity->detail, says->judged_driver ? says->judged_driver->name : NULL);
+    const void *jetpack = says->judged_driver ? says->judged_driver->jetpack : NULL;
+    FS_IDENTIFY(&identity->detail, jetpack);
     identifiers[says->topic](says, identity);
 }
 

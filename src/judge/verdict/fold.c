@@ -10,6 +10,14 @@ struct weighed {
     const struct fs_exemption *assumed;
 };
 
+/* Whether a machine could have this GPU with the given driver, and the file's processor. */
+static bool is_possible_machine(const struct fs_target *target, const struct fs_file *file) {
+    bool is_for_pc =
+        file && (file->host.machine == FS_MACHINE_X86_64 || file->host.machine == FS_MACHINE_X86);
+    return target->driver.given && fs_driver_supports(&target->driver, target->sm) &&
+           !(target->driver.jetpack && is_for_pc);
+}
+
 /* In a survey, a GPU that the file was not built for is shown in the table, not as a finding. */
 static bool is_news_in_survey(const struct fs_judge *judge,
                               const struct fs_observation *observation) {
@@ -17,7 +25,8 @@ static bool is_news_in_survey(const struct fs_judge *judge,
     if (says->from_user_option || says->undecided || !says->names_gpus)
         return true;
     if (fs_rule_rows[says->rule].in_survey == FS_IN_SURVEY_WITH_DRIVER)
-        return judge->request->targets.items[observation->target].driver.given;
+        return is_possible_machine(&judge->request->targets.items[observation->target],
+                                   observation->file);
     return fs_rule_rows[says->rule].in_survey == FS_IN_SURVEY_SHOWN;
 }
 

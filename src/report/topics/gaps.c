@@ -32,17 +32,48 @@ static const char *effect_of_stubs(uint64_t kinds) {
                                          : "return success and do nothing";
 }
 
+static bool has_only_older_images(const struct fs_unit *unit, int sm) {
+    FS_EACH(image, unit->images)
+        if (image->entry.arch.sm >= sm)
+            return false;
+    return true;
+}
+
+/* No image that suits the GPU has the bodies, so only the source could tell what they need. */
+static struct fs_words stubs_without_body(const struct fs_wording *wording, const char *message) {
+    const struct fs_finding *finding = wording->finding;
+    const struct fs_result *results = wording->report->files.items[finding->file->index].results;
+    const struct fs_unit *unit = finding->subjects.items->unit;
+    fs_strings flags = {0};
+    bool is_build_too_old = true;
+    const char *mend = "mend their tests of __CUDA_ARCH__";
+    FS_EACH(index, finding->targets) {
+        int sm = wording->report->targets.items[*index].target->sm;
+        const struct fs_support *support = results[*index].support;
+        const struct fs_image *picked = support ? support->loads[unit->index].image : NULL;
+        is_build_too_old &= has_only_older_images(unit, sm);
+        if (!picked || fs_image_virtual_sm(picked) < sm)
+            fs_strings_add_once(wording->arena, &flags, fs_gencode_for(wording->arena, sm));
+        else if (!picked->entry.arch.suffix && fs_arch_min_ptx((struct fs_arch){sm, 'a'}))
+            mend = "mend their tests of __CUDA_ARCH__, which may ask for an a or f suffix";
+    }
+    if (flags.count)
+        mend = SAY("add %s", fs_join(wording->arena, flags, " "));
+    if (!fs_reached_subject(finding))
+        return (struct fs_words){message, .fix = SAY("if they are launched there, %s", mend)};
+    const char *avoid = "launch them only on the GPUs that they are written for";
+    return (struct fs_words){message,
+                             .fix = is_build_too_old ? fs_one_or_other(wording->arena, mend, avoid)
+                                                     : fs_one_or_other(wording->arena, avoid, mend),
+                             .list_mends = is_build_too_old};
+}
+
 static struct fs_words stubs(const struct fs_wording *wording) {
     const struct fs_statement *says = wording->says;
     const char *message = SAY("%s has kernels that %s on %s", wording->name,
                               effect_of_stubs(says->gaps.stub_kinds), wording->gpus);
     if (!says->gaps.real_image)
-        return (struct fs_words){
-            message,
-            .fix = SAY(fs_reached_subject(wording->finding)
-                           ? "launch them only on the GPUs that they are written for, or %s"
-                           : "if they are launched there, %s",
-                       "mend their tests of __CUDA_ARCH__, which may ask for an a or f suffix")};
+        return stubs_without_body(wording, message);
     return (struct fs_words){SAY("%s: the picked image was compiled with __CUDA_ARCH__ %d0, and "
                                  "their bodies are in the one for %d0",
                                  message, fs_image_virtual_sm(says->gaps.stub_image),

@@ -57,7 +57,8 @@ static const char *target_options(const struct fs_wording *wording, bool only_fa
 }
 
 const char *fs_target_options(const struct fs_wording *wording) {
-    return target_options(wording, false);
+    /* A survey has every GPU that there is, and only the reader knows which of them matter. */
+    return wording->report->request->survey ? "--target GPUS" : target_options(wording, false);
 }
 
 const char *fs_failing_target_options(const struct fs_wording *wording) {

@@ -82,7 +82,10 @@ fs_details fs_advice_to_build(const struct fs_wording *wording, struct fs_words 
     }
     bool is_listed = words.sass_mends && finding->file && fs_file_is_built_for_targets(&fix);
     const char *build = words.sass_mends ? sass_fix(wording, is_listed, words.fix) : words.fix;
-    fs_add_detail(wording->arena, &details, "fix", fs_one_or_other(wording->arena, guard, build));
+    /* Where the list of GPUs is the likely cause, the test of the GPU may well be right. */
+    fs_add_detail(wording->arena, &details, "fix",
+                  words.list_mends ? fs_one_or_other(wording->arena, build, guard)
+                                   : fs_one_or_other(wording->arena, guard, build));
     if ((words.sass_mends || words.list_mends) && !is_listed && finding->file &&
         fs_toolkit_for(wording)->toolkit)
         add_lists(wording, &details);
