@@ -52,6 +52,7 @@ Test(doctor, works_without_a_gpu_and_says_so) {
     struct ran ran = shell(MACHINE "here FAKE_GPUS= $FATSCAN doctor");
     assert_status(ran, 0);
     assert_contains(ran.out, "No GPU: the driver says: no CUDA-capable device is detected (100)");
+    assert_lacks(ran.out, "do not conflict");
     assert_contains(ran.out, "new/bin/nvcc");
     ran = shell(MACHINE "here FAKE_GPUS= $FATSCAN doctor $CASES/sass-90");
     assert_status(ran, 3);

@@ -333,3 +333,26 @@ Test(reports, the_instances_of_a_template_count_as_one_function) {
     assert_contains(shell("fatscan %s -t 9.0 --third-party -v", wheel).out,
                     "functions: run() and special()\n");
 }
+
+static const char *limit_finding(const char *launch) {
+    build_with_host(
+        "app", "", "75:k",
+        fs_format(&test_arena,
+                  "int cudaLaunchKernelExC(void *, void *, void *) __attribute__((weak));"
+                  "int main(void) { %s; }",
+                  launch));
+    return findings_of(shell(CHECK_JSON "app -t 7.5"), "launch-limit");
+}
+
+Test(reports, a_limit_is_worded_for_what_the_kernel_and_the_gpu_have) {
+    assert_contains(limit_finding("long one = 1L << 32 | 1;"
+                                  "cudaLaunchKernel(stub0, one, 1, one, 1, 0, 65536, 0)"),
+                    "64 KiB of static and dynamic shared memory, and on 7.5 it must opt in to use "
+                    "more than 48 KiB");
+    assert_contains(
+        limit_finding("struct { int id, pad, size[16]; } cluster = {4, 0, {2, 1, 1}};"
+                      "struct { int sizes[6]; long shared; void *stream, *list; int n; }"
+                      "config = {{2, 1, 1, 1, 1, 1}, 0, 0, &cluster, 1};"
+                      "cudaLaunchKernelExC(&config, stub0, 0)"),
+        "on 7.5 there are no clusters; fix: use clusters only from 9.0 on\n");
+}

@@ -98,8 +98,8 @@ void fs_doctor_text(struct fs_page *page, const void *subject) {
         if (words.fix)
             fs_page_line(page, "  fix: %s", words.fix);
     }
-    fs_page_markup(
-        page, diagnosis->conflicts.count ? "" : "\nThe driver and the tools do not conflict.\n");
+    if (!diagnosis->conflicts.count && !diagnosis->driver.problem)
+        fs_page_markup(page, "\nThe driver and the tools do not conflict.\n");
     print_subject(page, diagnosis);
     if (diagnosis->check) {
         fs_page_break(page);

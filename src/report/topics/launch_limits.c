@@ -29,15 +29,15 @@ static const struct {
                                "put the block's long side along x or y"},
     [FS_EXCESS_GRID] = {"blocks along the grid's y or z", "the most is",
                         "put the grid's long side along x"},
-    [FS_EXCESS_SHARED] = {"of shared memory", "a block can have",
+    [FS_EXCESS_SHARED] = {"of static and dynamic shared memory", "a block can have",
                           "ask for cudaDevAttrMaxSharedMemoryPerBlockOptin, and use less shared "
                           "memory where that is too small"},
     [FS_EXCESS_SHARED_WITHOUT_OPT_IN] =
-        {"of shared memory", "it has opted in to no more than",
+        {"of static and dynamic shared memory", "it must opt in to use more than",
          "first call cudaFuncSetAttribute with cudaFuncAttributeMaxDynamicSharedMemorySize and the "
          "dynamic size"},
     [FS_EXCESS_CLUSTER] = {"blocks in a cluster", "a cluster can have",
-                           "use clusters only from 9.0 on, and for 9 to 16 blocks set "
+                           "launch smaller clusters, or for 9 to 16 blocks set "
                            "cudaFuncAttributeNonPortableClusterSizeAllowed"},
 };
 
@@ -46,10 +46,15 @@ struct fs_words fs_word_launch_limits(const struct fs_wording *wording) {
     const char *asked = figure(wording, about->least_asked);
     if (about->most_asked > about->least_asked)
         asked = SAY("%s to %s", asked, figure(wording, about->most_asked));
-    return (struct fs_words){SAY("%s launches a kernel with %s %s, and on %s %s %s", wording->name,
-                                 asked, phrases[about->kind].what, wording->gpus,
-                                 phrases[about->kind].limit, figure(wording, about->allowed)),
-                             .fix = phrases[about->kind].fix,
+    const char *limit = SAY("%s %s", phrases[about->kind].limit, figure(wording, about->allowed));
+    const char *fix = phrases[about->kind].fix;
+    if (about->kind == FS_EXCESS_CLUSTER && about->allowed == 1) {
+        limit = "there are no clusters";
+        fix = "use clusters only from 9.0 on";
+    }
+    return (struct fs_words){SAY("%s launches a kernel with %s %s, and on %s %s", wording->name,
+                                 asked, phrases[about->kind].what, wording->gpus, limit),
+                             .fix = fix,
                              .fix_for_user = "avoid these functions on this GPU, or ask the "
                                              "software's authors for a launch that fits"};
 }
