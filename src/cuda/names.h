@@ -10,6 +10,9 @@ typedef FS_ARRAY(const struct fs_gpu *) fs_models;
 /* 8.6, 86, sm_86, compute_90a; false for other text, or a number that is no capability. */
 bool fs_capability_named(const char *text, struct fs_arch *arch);
 
+/* What reports call the device code of ROCm. */
+#define FS_AMD_CODE "AMD GPU code"
+
 /* Whether the text is this family's name or its first word, in any letter case. */
 bool fs_family_is_named(const struct fs_architecture *row, const char *text);
 

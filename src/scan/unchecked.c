@@ -1,10 +1,9 @@
 #include "scan/unchecked.h"
 
 #include "base/limits.h"
+#include "cuda/names.h"
 #include "elf/file.h"
 #include "scan/origin.h"
-
-#define AMD_CODE "AMD GPU code"
 
 static bool is_plan(struct fs_span head) {
     return fs_span_starts(head, FS_LITERAL("ftrt")) || fs_span_starts(head, FS_LITERAL("ptrt"));
@@ -44,7 +43,7 @@ const char *fs_unchecked_name(struct fs_span head) {
     if (fs_span_starts(head, FS_NVVM_MAGIC))
         return name_nvvm_ir(head);
     if (fs_elf_peek(head).e_machine == EM_AMDGPU || is_amd_bundle(head))
-        return AMD_CODE;
+        return FS_AMD_CODE;
     return is_tensorrt_engine(head) ? "a TensorRT engine" : NULL;
 }
 
@@ -75,7 +74,7 @@ static bool read_offload_binaries(struct fs_part *part, const struct fs_region *
                               region->name, at, section.size - at);
         bytes = fs_span_first(bytes, FS_MIN(size, OFFLOAD_STRINGS_BYTES));
         if (fs_span_has(bytes, FS_LITERAL("amdgcn-")))
-            fs_strings_add_once(part->arena, &part->file->unchecked, AMD_CODE);
+            fs_strings_add_once(part->arena, &part->file->unchecked, FS_AMD_CODE);
         else if (fs_span_has(bytes, FS_LITERAL("nvptx")) &&
                  fs_span_u16(bytes, fs_span_u64(bytes, OFFLOAD_ENTRY_AT)) == OFFLOAD_BITCODE)
             return FS_FAIL(error, FS_CAUSE_UNSUPPORTED,
@@ -101,7 +100,7 @@ void fs_unchecked_read_sections(struct fs_part *part) {
     uint64_t read_up_to = 0;
     FS_EACH(region, part->layout.regions) {
         if (is_section(part, region, ".hip_fatbin"))
-            fs_strings_add_once(part->arena, &part->file->unchecked, AMD_CODE);
+            fs_strings_add_once(part->arena, &part->file->unchecked, FS_AMD_CODE);
         /* gcc writes these for any `omp target`, and only the link tells for which devices. */
         if (region->name &&
             fs_span_starts(fs_span_of(region->name), FS_LITERAL(".gnu.offload_lto_.")))

@@ -458,3 +458,14 @@ Test(gate, a_body_that_the_compiler_dropped_from_its_own_sass_was_dead) {
     EXPECT("native", "a", "80 c80:work k^", "-t 8.0");
     EXPECT("partial", "a", "80 c90:work k^", "-t 8.0");
 }
+
+Test(gate, amd_code_is_a_warning_only_in_a_package_without_cuda_code) {
+    WRITE_HOST("w/libk_rocm.so", .data = FS_LITERAL("code"), .data_section = ".hip_fatbin");
+    const char *rocm = wheel_of("w", "rocm", false);
+    write_units_library("w/libk_cuda.so", "90");
+    const char *both = wheel_of("w", "both", false);
+    EXPECT_EXIT(0, "%s -t 9.0 --fail-on warning", both);
+    struct ran ran = shell("mkdir d; cp %s %s d; " CHECK_JSON "d -t 9.0", rocm, both);
+    assert_finding(ran, "not-checked", "rocm-1-py3");
+    assert_lacks(findings_of(ran, "not-checked"), "both-1-py3");
+}

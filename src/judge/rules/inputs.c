@@ -1,7 +1,8 @@
 /* What could not be read or judged. */
+#include "cuda/names.h"
 #include "judge/common/judge.h"
 
-static void judge_file(struct fs_judge *judge, const struct fs_file *file) {
+static void judge_problems(struct fs_judge *judge, const struct fs_file *file) {
     FS_EACH(problem, file->problems)
         fs_judge_add(judge, file, FS_ALL_TARGETS,
                      (struct fs_statement){.rule = problem->cause == FS_CAUSE_DAMAGED
@@ -13,13 +14,31 @@ static void judge_file(struct fs_judge *judge, const struct fs_file *file) {
                                            .inputs.reason = FS_INPUT_HAS_PROBLEM,
                                            .undecided = true,
                                            .inputs.problem = problem->message});
-    if (file->unchecked.count)
-        fs_judge_add(judge, file, FS_ALL_TARGETS,
-                     (struct fs_statement){.rule = FS_RULE_NOT_CHECKED,
-                                           .severity = FS_SEVERITY_WARNING,
-                                           .topic = FS_TOPIC_INPUTS,
-                                           .inputs.reason = FS_INPUT_IS_NOT_CHECKED,
-                                           .inputs.contents = file->unchecked});
+}
+
+/*
+ * In a package that has CUDA code, AMD's code is just the build for other machines. Elsewhere it
+ * keeps its warning, since the wrong build may have been installed.
+ */
+static void judge_unchecked(struct fs_judge *judge) {
+    FS_AUTO_MAP struct fs_map with_code = {0};
+    FS_EACH(file, judge->inventory->files)
+        if ((*file)->units.count && (*file)->place->package)
+            fs_map_add(&with_code, FS_KEY((*file)->place->package));
+    FS_EACH(file, judge->inventory->files) {
+        fs_strings contents = {0};
+        FS_EACH(name, (*file)->unchecked)
+            if (strcmp(*name, FS_AMD_CODE) != 0 ||
+                !fs_map_get(&with_code, FS_KEY((*file)->place->package)))
+                *FS_PUSH(judge->arena, contents) = *name;
+        if (contents.count)
+            fs_judge_add(judge, *file, FS_ALL_TARGETS,
+                         (struct fs_statement){.rule = FS_RULE_NOT_CHECKED,
+                                               .severity = FS_SEVERITY_WARNING,
+                                               .topic = FS_TOPIC_INPUTS,
+                                               .inputs.reason = FS_INPUT_IS_NOT_CHECKED,
+                                               .inputs.contents = contents});
+    }
 }
 
 static struct fs_span release_of(struct fs_arena *arena, const struct fs_package *package) {
@@ -87,7 +106,8 @@ static void judge_empty_claimants(struct fs_judge *judge) {
 
 void fs_judge_inputs(struct fs_judge *judge) {
     FS_EACH(file, judge->inventory->files)
-        judge_file(judge, *file);
+        judge_problems(judge, *file);
+    judge_unchecked(judge);
     if (judge->request->allow_empty)
         return;
     judge_empty_wheels(judge);
