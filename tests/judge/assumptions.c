@@ -259,6 +259,18 @@ Test(assumptions, alternative) {
     EXPECT_EXIT(1, "d -t 7.0");
 }
 
+Test(assumptions, builds_of_which_none_has_code_for_the_gpu_are_all_exceptions) {
+    write_units_library("w/main.so", "80 90:plain");
+    write_units_library("w/fast_sm90.so", "90:fast");
+    write_units_library("w/fast_sm100.so", "100:fast");
+    const char *wheel = wheel_of("w", "k", true);
+    struct ran ran = shell("fatscan %s -t 8.0 --third-party -v", wheel);
+    assert_status(ran, 0);
+    assert_contains(ran.out, "except code in 2 files");
+    assert_lacks(ran.out, "another build is used instead");
+    assert_lacks(shell("fatscan %s -t 9.0 --third-party", wheel).out, "except");
+}
+
 Test(assumptions, a_damaged_file_is_no_alternative) {
     write_program("d");
     write_units_library("d/libx_cuda118.so", "80");

@@ -227,6 +227,12 @@ static bool is_preferred(const struct fs_choice *a, const struct fs_choice *b) {
                           FS_ORDER(a->oldest_driver, b->oldest_driver)) < 0;
 }
 
+/* If no build has code for the GPU, none is used instead of another, so each is an exception. */
+static bool is_used_instead(const struct fs_choice *best, const struct fs_choice *other) {
+    return best != other && (!result_of(best)->is_excepted || !result_of(other)->is_excepted ||
+                             is_preferred(best, other));
+}
+
 void fs_choose_alternatives(const size_t *groups, struct fs_choice *choices, size_t count) {
     FS_AUTO_ARENA struct fs_arena scratch = {0};
     struct fs_choice **best = FS_NEW(&scratch, struct fs_choice *, count);
@@ -237,7 +243,7 @@ void fs_choose_alternatives(const size_t *groups, struct fs_choice *choices, siz
     }
     for (size_t i = 0; i < count; i++) {
         struct fs_choice *used = best[groups[i]];
-        choices[i].is_passed_over = used != &choices[i];
+        choices[i].is_passed_over = is_used_instead(used, &choices[i]);
         if (!forced_order(used, &choices[i]) && !used->judge->profiles[used->file->index].is_strict)
             used->least_oldest_driver = FS_MIN(used->least_oldest_driver, choices[i].oldest_driver);
     }
