@@ -217,6 +217,16 @@ Test(assumptions, builds_need_something_that_can_choose) {
     EXPECT_EXIT(0, "d -t 9.0");
 }
 
+Test(assumptions, a_named_program_can_choose_among_the_builds_that_it_carries) {
+    write_units_library("cu112/libx.so", "80");
+    write_units_library("cu118/libx.so", "90");
+    write_program(".");
+    PREPARE("python3 '" SOURCE_DIR
+            "/tests/support/wrap.py' pyinstaller launcher cu11?/libx.so >app");
+    EXPECT_EXIT(0, "app -t 8.0,9.0");
+    EXPECT_EXIT(1, "app -t 7.5");
+}
+
 Test(assumptions, a_tag_must_fit_the_code) {
     static const struct {
         const char *good, *bad;

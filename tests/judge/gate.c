@@ -264,6 +264,21 @@ Test(gate, ptx_that_is_never_launched_does_not_raise_the_oldest_driver) {
     cr_expect_str_neq(text_at(shell(CHECK_JSON "app -t 8.0").out, "targets.0.min_driver"), old);
 }
 
+Test(gate, a_dependencys_ptx_raises_the_oldest_driver_only_if_the_program_launches_it) {
+    build_with_host("libk.so", "-shared", "80 90, c80:spare",
+                    "void plain(void) { LAUNCH(0); } void spare(void) { LAUNCH(1); }");
+    const char *oldest[2];
+    for (int calls = 0; calls <= 1; calls++) {
+        build_with_host("app", "-L. -lk -Wl,-rpath,'$ORIGIN'", "80 90:own",
+                        fs_format(&test_arena,
+                                  "void plain(void), spare(void);"
+                                  "int main(void) { LAUNCH(0); plain(); %s }",
+                                  calls ? "spare();" : ""));
+        oldest[calls] = text_at(shell(CHECK_JSON "app -t 8.0").out, "targets.0.min_driver");
+    }
+    cr_expect_lt(strcmp(oldest[0], oldest[1]), 0, "%s, %s", oldest[0], oldest[1]);
+}
+
 Test(gate, accepted_exceptions_hide_no_new_failure) {
     PREPARE("echo 'ignore: {rule: jit, package: x, target: T4@535, reason: it is kept}' >old.yaml");
     shell("fatscan %s -t 9.0 --config old.yaml -f ignores >new.yaml", stale_wheel());

@@ -186,6 +186,14 @@ Test(driver_functions, a_runtime_call_that_an_own_librarys_export_reaches_is_an_
     assert_status(ran, 0);
 }
 
+Test(driver_functions, a_runtime_call_that_only_a_dependencys_export_reaches_is_a_warning) {
+    check_caller("int f(void) { return cudaGraphGetId(); }", "-shared -fPIC");
+    WRITE_HOST("user.so", GOOD, .needed = "caller");
+    struct ran ran = shell(CHECK_JSON "user.so --lib-path . -t H100@580");
+    assert_finding(ran, "runtime-too-new", "warning [0] [36] caller may call cudaGraphGetId");
+    assert_status(ran, 0);
+}
+
 Test(driver_functions, a_runtime_call_that_may_be_avoided_is_a_warning) {
     check_caller("int f(void) { return cudaGraphGetId(); }", "-shared -fPIC");
     struct ran ran = shell(CHECK_JSON "caller libk.so --lib-path . -t H100@580 --third-party");
