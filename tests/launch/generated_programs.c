@@ -24,6 +24,12 @@ Test(generated_programs, nor_in_files_that_are_large_enough_for_short_cuts) {
     assert_status(shell(TRIAL "--build '" BUILD_DIR "' --large --first 60 --count 15"), 0);
 }
 
+/* One launches in a cold part that only a switch leads to, and one changes an object unseen. */
+Test(generated_programs, nor_where_a_large_file_hides_the_way_or_the_store) {
+    assert_status(shell(TRIAL "--build '" BUILD_DIR "' --large --first 2295 --count 1"), 0);
+    assert_status(shell(TRIAL "--build '" BUILD_DIR "' --large --first 297 --count 1"), 0);
+}
+
 /* One reads a cache at exit that nothing has filled, and one reads it in a waiting thread. */
 Test(generated_programs, nor_where_a_cached_capability_is_read_out_of_order) {
     assert_status(shell(TRIAL "--build '" BUILD_DIR "' --first 1750 --count 1"), 0);

@@ -90,17 +90,30 @@ static struct encodings read_common_record(struct cursor cursor) {
     return encodings;
 }
 
-void fs_unwind_landings(const struct fs_program *program, uint64_t record, struct fs_arena *arena,
-                        fs_landings *landings) {
+struct function_record {
+    uint64_t function, call_sites;
+    uint8_t first_instruction; /* of those that describe its frame; 0 does nothing */
+};
+
+static struct function_record read_record(const struct fs_program *program, uint64_t record) {
     FS_AUTO_ARENA struct fs_arena scratch = {0};
     struct cursor own = cursor_at(program, &scratch, record, RECORD_BYTES);
-    own.at = 4;
+    own.bytes = fs_span_first(own.bytes, 4 + take(&own, 4));
     struct encodings encodings =
         read_common_record(cursor_at(program, &scratch, record + 4 - take(&own, 4), RECORD_BYTES));
     uint64_t function = take_encoded(&own, encodings.addresses);
     take_encoded(&own, encodings.addresses);
-    take_leb128(&own);
-    uint64_t address = take_encoded(&own, encodings.call_sites);
+    uint64_t augmentation_size = take_leb128(&own);
+    uint8_t first_instruction = fs_span_u8(own.bytes, own.at + augmentation_size);
+    return (struct function_record){function, take_encoded(&own, encodings.call_sites),
+                                    first_instruction};
+}
+
+void fs_unwind_landings(const struct fs_program *program, uint64_t record, struct fs_arena *arena,
+                        fs_landings *landings) {
+    FS_AUTO_ARENA struct fs_arena scratch = {0};
+    struct function_record own = read_record(program, record);
+    uint64_t function = own.function, address = own.call_sites;
     if (!address)
         return;
     struct cursor head = cursor_at(program, &scratch, address, RECORD_BYTES);
@@ -126,8 +139,8 @@ static uint64_t cell_of(const struct table *table, size_t row, size_t column) {
            (uint64_t)(int32_t)fs_span_u32(table->rows, row * TABLE_ROW + column * 4);
 }
 
-static void find_landings(const struct fs_program *program, uint64_t function,
-                          struct fs_arena *arena, fs_landings *landings) {
+/* 0 if the function has none. */
+static uint64_t record_of(const struct fs_program *program, uint64_t function) {
     const struct table *table = program->reader_data;
     size_t low = 0;
     size_t high = table->rows.size / TABLE_ROW;
@@ -138,8 +151,26 @@ static void find_landings(const struct fs_program *program, uint64_t function,
         else
             high = middle;
     }
-    if (cell_of(table, low, 0) == function)
-        fs_unwind_landings(program, cell_of(table, low, 1), arena, landings);
+    return cell_of(table, low, 0) == function ? cell_of(table, low, 1) : 0;
+}
+
+static void find_landings(const struct fs_program *program, uint64_t function,
+                          struct fs_arena *arena, fs_landings *landings) {
+    uint64_t record = record_of(program, function);
+    if (record)
+        fs_unwind_landings(program, record, arena, landings);
+}
+
+/* A whole function has no frame yet at its first instruction. */
+bool fs_is_split_off(const struct fs_program *program, uint64_t function) {
+    enum { DW_CFA_DEF_CFA = 0x0c, DW_CFA_DEF_CFA_EXPRESSION = 0x0f };
+    if (function / FS_PART_SPACING < program->parts.count)
+        program = program->parts.items[function / FS_PART_SPACING];
+    uint64_t record = program->find_landings == find_landings
+                          ? record_of(program, function % FS_PART_SPACING)
+                          : 0;
+    uint8_t first = record ? read_record(program, record).first_instruction : 0;
+    return first >= DW_CFA_DEF_CFA && first <= DW_CFA_DEF_CFA_EXPRESSION;
 }
 
 /*

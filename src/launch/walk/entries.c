@@ -1,5 +1,6 @@
 #include "launch/walk/entries.h"
 
+#include "launch/program/unwind.h"
 #include "launch/walk/core/footprint.h"
 #include "launch/walk/core/routes.h"
 #include "launch/walk/guards.h"
@@ -112,7 +113,8 @@ static bool is_root_export(struct fs_walker *walker, uint32_t node) {
 /*
  * Whether code that the graph lacks may call it: a function that has no node, or whatever reads a
  * table that nothing in the graph refers to. At a fixed address, code may reach a table from any
- * offset, even from its end, so there a table counts unless the walk has covered it.
+ * offset, even from its end, so there a table counts unless the walk has covered it. The graph also
+ * lacks the table of a switch, which may be the only way to a part that was split off.
  */
 static bool has_unseen_caller(struct fs_walker *walker, uint32_t node) {
     bool is_in_known_table = false;
@@ -124,7 +126,12 @@ static bool has_unseen_caller(struct fs_walker *walker, uint32_t node) {
             from->kind == FS_NODE_DATA && ((from->last_edge && !walker->graph->program->absolute) ||
                                            (walker->slice.nodes[edge->from].flags & FS_COVERED));
     }
-    return fs_get_node(walker->graph, node)->is_in_table && !is_in_known_table;
+    const struct fs_graph_node *own = fs_get_node(walker->graph, node);
+    if (own->kind == FS_NODE_FUNCTION && !(walker->slice.nodes[node].flags & FS_COVERED) &&
+        !fs_has_caller_in_slice(&walker->slice, node) &&
+        fs_is_split_off(walker->graph->program, own->address))
+        return true;
+    return own->is_in_table && !is_in_known_table;
 }
 
 /*

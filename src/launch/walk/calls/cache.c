@@ -252,9 +252,8 @@ static struct fs_value cached_elsewhere(struct fs_walker *walker, const struct f
                                         struct fs_value address, unsigned size) {
     struct fs_value value = cached(walker, address, size);
     bool runs_out_of_order = !state->scenarios || walker->has_threads;
-    bool is_in_doubt = address.base == FS_BASE_THREAD
-                           ? fs_is_disputed(walker, address)
-                           : !address.number && runs_out_of_order && fs_is_small_program(walker);
+    bool is_in_doubt = address.base == FS_BASE_THREAD ? fs_is_disputed(walker, address)
+                                                      : !address.number && runs_out_of_order;
     return fs_marked(value, is_in_doubt && (value.marks & FS_FROM_GPU) ? FS_STALE : 0);
 }
 
