@@ -1,6 +1,7 @@
 #include "launch/follow.h"
 
 #include "launch/graph/capability.h"
+#include "launch/graph/search.h"
 #include "launch/limits.h"
 
 /* The two searches of one file, which share nothing but what they only read. */
@@ -39,7 +40,8 @@ void fs_follow_file(struct fs_arena *arena, struct fs_pool *pool, struct fs_file
     struct fs_graph *graph = host ? fs_graph_build(pool, host->code, &host->start_up) : NULL;
     if (!graph)
         return;
-    struct file_searches searches = {fs_pool_if_large(pool, graph), file, graph, .host = host};
+    struct file_searches searches = {fs_pool_if_large(pool, graph->program), file, graph,
+                                     .host = host};
     bool wants_every_answer = false;
     fs_launch_questions about_reach = {0};
     FS_EACH(question, questions) {

@@ -1,6 +1,7 @@
 #include "launch/questions.h"
 
 #include "cuda/device_names.h"
+#include "launch/graph/search.h"
 #include "launch/program/lines.h"
 #include "launch/walk/causes.h"
 #include "launch/walk/excesses.h"
@@ -197,11 +198,6 @@ static int order_largest_first(const void *left, const void *right) {
     return FS_ORDER(b->goals.count, a->goals.count) ?: FS_ORDER(a->sm, b->sm);
 }
 
-struct fs_pool *fs_pool_if_large(struct fs_pool *pool, const struct fs_graph *graph) {
-    enum { NODES_WORTH_SHARING = 4000 };
-    return fs_node_count(graph) > NODES_WORTH_SHARING ? pool : NULL;
-}
-
 void fs_follow_questions(struct fs_pool *pool, struct fs_graph *graph, struct fs_reach_query model,
                          struct fs_asked_file *files, size_t file_count) {
     FS_AUTO_ARENA struct fs_arena scratch = {0};
@@ -221,7 +217,7 @@ void fs_follow_questions(struct fs_pool *pool, struct fs_graph *graph, struct fs
             add_questions(round, &files[i], symbols[i]);
     }
     FS_SORT(rounds, order_largest_first);
-    fs_pool_for(fs_pool_if_large(pool, graph), rounds.count, answer_round, rounds.items);
+    fs_pool_for(fs_pool_if_large(pool, graph->program), rounds.count, answer_round, rounds.items);
     FS_EACH(round, rounds)
         finish_round(round, files);
 }

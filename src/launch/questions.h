@@ -19,9 +19,6 @@ struct fs_asked_file {
     bool has_sought_lines;
 };
 
-/* NULL for a graph whose walks end sooner than a thread would start. */
-struct fs_pool *fs_pool_if_large(struct fs_pool *pool, const struct fs_graph *graph);
-
 /* Follows the graph's program to the questions of its files, for each capability. */
 void fs_follow_questions(struct fs_pool *pool, struct fs_graph *graph, struct fs_reach_query model,
                          struct fs_asked_file *files, size_t file_count);

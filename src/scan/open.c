@@ -103,7 +103,7 @@ static void record_problem(struct fs_part *part, struct opened *opened, struct f
     opened->symbols.size = 0;
 }
 
-/* nvcc has ptxas check a unit's PTX only where it also makes SASS from it. */
+/* Such SASS was made from the PTX, so ptxas has checked every instruction. */
 static bool has_sass_of_same_arch(const struct fs_unit *unit, const struct fs_image *image) {
     if (image->entry.kind == FS_IMAGE_PTX)
         FS_EACH(other, unit->images)

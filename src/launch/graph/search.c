@@ -4,7 +4,7 @@
  */
 #include "launch/graph/search.h"
 
-enum { MOST_SLICES = 32, SLICES_A_JOB = 4, SLICE_BYTES = 256 << 10, WORTH_SHARING = 1 << 20 };
+enum { MOST_SLICES = 32, SLICES_A_JOB = 4, SLICE_BYTES = 256 << 10 };
 #define MOST_CODE_BYTES ((uint64_t)1 << 30)
 
 /* Whole functions that follow each other in one segment. */
@@ -79,19 +79,29 @@ static void step(void *context, size_t index) {
         hand_over(search, &search->finished[i]);
 }
 
+static uint64_t code_bytes(const struct fs_program *program) {
+    uint64_t total = 0;
+    FS_EACH(segment, program->segments)
+        total += segment->executable ? segment->stored : 0;
+    return total;
+}
+
+struct fs_pool *fs_pool_if_large(struct fs_pool *pool, const struct fs_program *program) {
+    enum { WORTH_SHARING_BYTES = 1 << 20 };
+    return code_bytes(program) > WORTH_SHARING_BYTES ? pool : NULL;
+}
+
 bool fs_search_program(struct fs_pool *pool, struct fs_code *code,
                        const struct fs_start_up *start_up,
                        bool (*take)(void *context, const struct fs_searched_function *function),
                        void *context) {
     FS_AUTO_ARENA struct fs_arena scratch = {0};
     const struct fs_program *program = code->program;
-    uint64_t total = 0;
-    FS_EACH(segment, program->segments)
-        total += segment->executable ? segment->stored : 0;
-    pool = total > WORTH_SHARING ? pool : NULL;
+    pool = fs_pool_if_large(pool, program);
     size_t slices = pool ? FS_MIN(SLICES_A_JOB * fs_pool_jobs(pool), MOST_SLICES) : 1;
     struct code_slice batches[2][MOST_SLICES] = {0};
-    struct program_search search = {program, take, context, .is_stopped = total > MOST_CODE_BYTES};
+    struct program_search search = {program, take, context,
+                                    .is_stopped = code_bytes(program) > MOST_CODE_BYTES};
     for (size_t i = 0; i < slices; i++)
         search.resolvers[i] = (struct fs_resolver){pool ? fs_code_create(&scratch, program) : code,
                                                    start_up, .arena = &scratch};

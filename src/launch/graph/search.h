@@ -11,10 +11,12 @@ struct fs_searched_function {
     fs_destinations destinations;
 };
 
+/* NULL for a program whose search and walks end sooner than a thread would start. */
+struct fs_pool *fs_pool_if_large(struct fs_pool *pool, const struct fs_program *program);
+
 /*
  * Calls `take` for each function that has references, in ascending order and one call at a time,
- * until it gives false. * Gives false if it was stopped, or if the program has more code than the
- * limit.
+ * until it gives false. Gives false if it was stopped, or if the program has too much code.
  */
 bool fs_search_program(struct fs_pool *pool, struct fs_code *code,
                        const struct fs_start_up *start_up,
