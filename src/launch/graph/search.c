@@ -87,7 +87,7 @@ static uint64_t code_bytes(const struct fs_program *program) {
 }
 
 struct fs_pool *fs_pool_if_large(struct fs_pool *pool, const struct fs_program *program) {
-    enum { WORTH_SHARING_BYTES = 1 << 20 };
+    enum { WORTH_SHARING_BYTES = 256 << 10 };
     return code_bytes(program) > WORTH_SHARING_BYTES ? pool : NULL;
 }
 

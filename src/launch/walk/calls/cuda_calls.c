@@ -193,7 +193,9 @@ void fs_use_goal(struct fs_walker *walker, struct fs_state *state, uint32_t node
     }
     struct fs_launch_sizes asked = fs_read_sizes(walker, state, *sizes);
     asked.opted_in_shared = fs_opt_in_on_path(walker, state, goal);
-    fs_launch_sizes_cover(&goal->seen.largest, &asked);
+    /* An unsure launch is never reported, so it is no reason for a further walk. */
+    if (state->scenarios || fs_is_sampling(walker))
+        fs_launch_sizes_cover(&goal->seen.largest, &asked);
     if (fs_is_sampling(walker))
         return;
     struct fs_opt_ins opt_ins = asked.may_opt_in ? FS_ALL_OPT_INS : goal->opt_ins;
