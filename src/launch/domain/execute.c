@@ -182,8 +182,7 @@ static bool clears_register(const struct fs_operation *operation) {
            operation->a.base == operation->b.base;
 }
 
-/* Compilers test two statuses at once, as `first | second`, and an error must not be lost in that.
- */
+/* Compilers test two statuses at once, as `first | second`, which must not lose an error. */
 static struct fs_value compute_in_state(struct fs_interpreter *interpreter, struct fs_state *state,
                                         enum fs_opcode code, struct fs_value a, struct fs_value b,
                                         uint8_t size) {

@@ -113,8 +113,7 @@ static bool seeks_goals(struct fs_walker *walker, const struct fs_state *state, 
         return false;
     if (fs_checks_limits(walker) || (walker->query->is_program && walker->steps < STEPS_TO_SPARE))
         return true;
-    /* To spare a long walk, the GPU counts as the cause for all beneath a function that it skips.
-     */
+    /* After a long walk, the GPU counts as the cause for all that it never entered. */
     const struct fs_reach_query *first = walker->query->seeks_causes_of;
     if (first && first->steps > STEPS_TO_SPARE && !first->was_entered[node])
         fs_mark_beneath(&walker->slice, node, FS_SETTLED);

@@ -227,8 +227,7 @@ void fs_run_function(struct fs_walker *walker, struct fs_frame *frame, struct fs
     while (pending.waiting.size && !is_past_budget(walker)) {
         struct fs_point *point;
         state = fs_take_pending(walker, &point);
-        /* A program may work in a loop for ever. Error checks that share one exit look like a loop.
-         */
+        /* A program may loop for ever. Error checks that share one exit only look like a loop. */
         if (fs_is_replaying(walker) && point->is_loop_head &&
             fs_in_slice(&walker->slice, frame->node) && !fs_is_dead_end(walker, point->address))
             fs_replay_goes_on(walker, state);

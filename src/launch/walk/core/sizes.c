@@ -138,8 +138,7 @@ struct fs_launch_sizes fs_read_sizes(struct fs_walker *walker, const struct fs_s
     return sizes;
 }
 
-/* After the sizes of the next launch, a path keeps the bytes that it has opted in to for each goal.
- */
+/* A path keeps its opt-in for each goal behind the sizes of the next launch. */
 static struct fs_value opt_in_place(const struct fs_walker *walker, const struct fs_goal *goal) {
     return fs_offset_by(FS_NEXT_LAUNCH, CONFIG_BYTES + INT * (goal - walker->query->goals.items));
 }
