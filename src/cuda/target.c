@@ -239,9 +239,10 @@ bool fs_targets_parse_here(struct fs_arena *arena, const char *text, const char 
         const char *before_comma = last_word && text[item - copy - 1] == ',' ? last_word : NULL;
         last_word = words.count ? *FS_NEWEST(words) : NULL;
         if (is_lone_digit(words)) {
-            if (before_comma && !rule_out_decimal_comma(&parser, before_comma, *last_word))
+            const char *word = words.items[0];
+            if (before_comma && !rule_out_decimal_comma(&parser, before_comma, *word))
                 return false;
-            words.items[0] = fs_format(arena, "%c.0%s", *last_word, last_word + 1);
+            words.items[0] = fs_format(arena, "%c.0%s", *word, word + 1);
         }
         if (!add_words(&parser, words, driver))
             return false;

@@ -152,10 +152,11 @@ static int order_cells(const struct fs_memory_cell *a, const struct fs_memory_ce
 /* A wide cell is cut short where a cell of the other state begins, so that that one survives. */
 static void add_cell(struct join *join, struct fs_state *joined, struct fs_memory_cell cell,
                      const struct fs_memory_cell *next_of_other, bool is_first) {
-    const struct fs_memory_cell *last =
-        joined->cell_count ? &joined->cells[joined->cell_count - 1] : NULL;
-    if (last && last->base == cell.base && last->offset + last->size > cell.offset)
-        return;
+    if (joined->cell_count) {
+        const struct fs_memory_cell *last = &joined->cells[joined->cell_count - 1];
+        if (last->base == cell.base && last->offset + last->size > cell.offset)
+            return;
+    }
     if (cell.size > sizeof(uint64_t) && next_of_other && next_of_other->base == cell.base &&
         next_of_other->offset > cell.offset && next_of_other->offset < cell.offset + cell.size)
         cell.size = (uint32_t)(next_of_other->offset - cell.offset);

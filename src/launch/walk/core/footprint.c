@@ -130,13 +130,13 @@ static int64_t extent_of(const struct traversal *traversal, struct fs_value poin
 // NOLINTNEXTLINE(misc-no-recursion): POINTER_DEPTH bounds it.
 static void visit(struct traversal *traversal, struct fs_value value, unsigned depth,
                   bool is_near) {
-    const struct fs_state *state = traversal->state;
     traversal->found.gpu_marks |= is_near ? value.marks & (FS_FROM_GPU | FS_DOUBTFUL) : 0;
     traversal->found.digest = fs_mix(traversal->found.digest, value.marks & FS_TAINTS);
     if (!traversal->written)
         visit_numbers(traversal, value, depth <= 1);
     if (value.base == FS_BASE_SET || depth > POINTER_DEPTH)
         return;
+    const struct fs_state *state = traversal->state;
     int64_t start = fs_offset_of(value);
     int64_t extent = extent_of(traversal, value, depth);
     if (is_near && (traversal->shares || lets_others_write(traversal)))
