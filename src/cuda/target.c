@@ -214,7 +214,9 @@ static bool add_words(const struct parser *parser, fs_strings words, const char 
 
 /* YAML writes 9.0 as 9. Among other words a digit may be a count, as in "4 x L4". */
 static bool is_lone_digit(fs_strings words) {
-    const char *word = words.count == 1 ? words.items[0] : "";
+    if (words.count != 1)
+        return false;
+    const char *word = words.items[0];
     return isdigit((unsigned char)*word) && (!word[1] || word[1] == '@');
 }
 

@@ -132,7 +132,7 @@ static void visit(struct traversal *traversal, struct fs_value value, unsigned d
                   bool is_near) {
     traversal->found.gpu_marks |= is_near ? value.marks & (FS_FROM_GPU | FS_DOUBTFUL) : 0;
     traversal->found.digest = fs_mix(traversal->found.digest, value.marks & FS_TAINTS);
-    if (!traversal->written)
+    if (traversal->written != traversal->state)
         visit_numbers(traversal, value, depth <= 1);
     if (value.base == FS_BASE_SET || depth > POINTER_DEPTH)
         return;
