@@ -229,6 +229,24 @@ Test(launch, a_failed_probe_avoids_a_kernel_only_where_another_is_launched) {
                  FS_REACH_REACHED);
 }
 
+Test(launch, a_probe_that_this_gpu_never_comes_to_loads_nothing) {
+    build_other();
+    build(PIECE "-DPROBING_LATE -o app");
+    struct asking missing = {.sms = {90, 90}, .cannot_load = true, .only = "special"};
+    cr_assert_eq(route(scan("app", "app", &missing, false), "special", 90)->reach,
+                 FS_REACH_AVOIDED);
+}
+
+Test(launch, a_callback_is_in_doubt_only_in_a_library_that_can_tell_gpus_apart) {
+    build_other();
+    build(PIECE "-shared -fPIC -DHANDING_OVER=MAJOR -o asks.so");
+    build(PIECE "-shared -fPIC -DHANDING_OVER=MULTIPROCESSORS -o counts.so");
+    cr_expect_eq(route(scan("asks.so", "asks.so", &both, false), "special", 90)->reach,
+                 FS_REACH_UNDECIDED);
+    cr_expect_eq(route(scan("counts.so", "counts.so", &both, false), "special", 90)->reach,
+                 FS_REACH_REACHED);
+}
+
 Test(launch, a_launch_after_a_successful_one_is_no_fallback) {
     build_other();
     struct asking missing = {.sms = {90, 90}, .cannot_load = true, .only = "special"};

@@ -4,8 +4,11 @@
 
 #define SAMPLES SOURCE_DIR "/tests/launch/samples"
 #define PROGRAM SAMPLES "/other.cc " SAMPLES "/runtime.cc"
+#define LARGE_LIBRARY "-O2 -shared -fPIC " SAMPLES "/padding.cc"
+#define LARGE "_Z4workILi5EEvv"
 
-static const struct fs_body body = {.registers = 32};
+static const struct fs_body body = {.registers = 32, .most_threads = 1024};
+static const struct fs_body smaller_body = {.registers = 32, .most_threads = 512};
 
 static fs_launch_questions ask(const void *context, const struct fs_file *file,
                                struct fs_arena *arena) {
@@ -13,6 +16,7 @@ static fs_launch_questions ask(const void *context, const struct fs_file *file,
     struct fs_launch_question question = *(const struct fs_launch_question *)context;
     FS_EACH(kernel, file->units.items[0].registration->kernels) {
         question.symbol = *kernel;
+        question.body = strcmp(*kernel, LARGE) == 0 ? &body : &smaller_body;
         if (strcmp(*kernel, "small") != 0)
             *FS_PUSH(arena, questions) = question;
     }
@@ -24,7 +28,7 @@ static bool is_reported(const char *function, const char *flags) {
         shell("g++ -std=c++17 -DCASE=%s -o app " SAMPLES "/limits.cc %s", function, flags);
     assert_status(built, 0);
     const char *path = fs_format(&test_arena, "%s/app", scratch_folder());
-    struct fs_launch_question question = {.symbol = "_Z4workILi5EEvv", .sm = 90, .body = &body};
+    struct fs_launch_question question = {.symbol = LARGE, .sm = 90, .body = &body};
     struct fs_scan_options options = {
         .opening = {.find_gaps = ask, .context = &question}, .reads_host_code = true, .jobs = 1};
     struct fs_inventory inventory = fs_scan(&test_arena, (fs_strings){&path, 1, 0}, &options);
@@ -51,7 +55,9 @@ Test(limits, a_refused_opt_in_counts_only_where_the_error_is_a_dead_end) {
 
 Test(limits, a_launch_is_a_fallback_only_if_success_does_not_lead_to_it_too) {
     expect_reports(true, "warns_of_opt_in warns_of_launch warns_in_loop falls_back_only_once");
+    expect_reports(true, "falls_back_to_too_much");
     expect_reports(false, "falls_back falls_back_or_chooses halves tries_another_kernel");
+    expect_reports(false, "falls_back_twice");
 }
 
 Test(limits, another_object_may_opt_in_for_a_global_kernel) {
@@ -80,5 +86,8 @@ Test(limits, the_short_cuts_for_a_large_file_keep_what_the_gpu_or_the_instance_c
     expect_reports(true, "lets_gpu_choose_block differs_in_one_instance");
     cr_expect(is_reported("lets_gpu_choose_block", "-O0 -shared -fPIC"));
     cr_expect(is_reported("lets_gpu_choose_block", "-O2 -shared -fPIC"));
-    cr_expect(is_reported("differs_in_one_instance", "-O2 -shared -fPIC " SAMPLES "/padding.cc"));
+    cr_expect(is_reported("differs_in_one_instance", LARGE_LIBRARY));
+    cr_expect(is_reported("differs_in_one_instance", LARGE_LIBRARY " -DLONG_LAUNCHERS"));
+    cr_expect(is_reported("sets_block_often", LARGE_LIBRARY));
+    cr_expect_not(is_reported("falls_back_and_exits", LARGE_LIBRARY));
 }

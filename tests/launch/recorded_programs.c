@@ -49,6 +49,15 @@ Test(gpu_trial, a_limit_is_named_with_its_path_and_is_an_exception_in_a_third_pa
     assert_contains(theirs.out, "except 1 function");
 }
 
+Test(gpu_trial, the_launches_of_cub_are_not_held_against_limits) {
+    assert_status(shell(UNPACK_LIMITS "sed -i s/_Z5sizedPi/_ZN3own1kE/g 307-233/libwork.so && "
+                                      "fatscan 307-233/app --target H100"),
+                  1);
+    assert_status(shell("sed -i s/_ZN3own1kE/_ZN3cub1kE/g 307-233/libwork.so && "
+                        "fatscan 307-233/app --target H100"),
+                  0);
+}
+
 Test(gpu_trial, kernels_gives_the_reach_of_kernels_that_run_too) {
     struct ran text = shell(UNPACK_LIMITS "fatscan kernels 307-188/app --reach --target T4,H100");
     assert_status(text, 0);

@@ -200,6 +200,16 @@ Test(ptx, nothing_before_an_instruction_hides_it) {
     }
 }
 
+Test(ptx, what_ptxas_has_assembled_is_checked_only_for_what_the_driver_alone_refuses) {
+    struct fs_module_reader reader = {
+        .arena = &arena, .was_assembled = true, .on_kernel = on_kernel, .context = &arena};
+    kernels = "";
+    cr_assert(fs_ptx_read(FS_LITERAL(HEADER "// \u00e9\n.entry k() { elect.sync a|b, 1; }"),
+                          &reader, &module, &error));
+    cr_expect_null(module.fault.message);
+    cr_expect_eq(module.non_ascii_line, 4);
+}
+
 Test(ptx, a_comment_is_seen_at_any_distance) {
     for (int width = 0; width < 2100; width++)
         read_sound(fs_format(&arena, HEADER ".entry k() { mov.u32 a,%*s/*;}*/ 1; }", width, ""));

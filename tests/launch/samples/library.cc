@@ -6,7 +6,7 @@
 #define KERNELS(X) \
     X(may_stored_before_throw) X(may_thrown_before_abort) X(doubt_behind_idle_flag) \
     X(always_by_field) X(always_by_two_fields) X(spared_by_field) X(spared_by_two_fields) \
-    X(spared_by_other_scale)
+    X(spared_by_other_scale) X(gated_after_check)
 // clang-format on
 
 KERNELS(DEFINE_KERNEL)
@@ -48,6 +48,19 @@ void by_throw_before_abort() {
     } catch (int) {
         may_thrown_before_abort();
     }
+}
+
+static __attribute__((noipa)) int current_major() {
+    return attribute(MAJOR);
+}
+
+// Only one side of the branch after the call is a dead end.
+void by_check_after_call() {
+    int major = current_major();
+    if (input())
+        abort();
+    if (major >= 10)
+        gated_after_check();
 }
 
 static __attribute__((noipa)) void launch_if(bool is_wanted) {

@@ -119,6 +119,37 @@ static inline int falls_back_only_once() {
     return 0;
 }
 
+static inline int falls_back_to_too_much() {
+    if (LAUNCH(first, TOO_MANY, 0))
+        return LAUNCH(large, TOO_MANY, 0);
+    return 0;
+}
+
+static KEPT void launch_small() {
+    LAUNCH(small, 32, 0);
+}
+
+static inline int falls_back_and_exits() {
+    if (try_large())
+        return 0;
+    launch_small();
+    exit(1);
+}
+
+// It is long enough to get a summary.
+static KEPT bool try_large_slowly() {
+    asm volatile(".rept 200; nop; .endr");
+    return input() || try_large();
+}
+
+static inline int falls_back_twice() {
+    if (!try_large_slowly())
+        LAUNCH(small, 32, 0);
+    if (!try_large_slowly())
+        LAUNCH(small, 64, 0);
+    return 0;
+}
+
 static inline int halves() {
     for (unsigned threads = TOO_MANY; LAUNCH(large, threads, 0);)
         threads /= 2;
@@ -150,7 +181,24 @@ static inline int lets_gpu_choose_block() {
     return launch_kernel(large, {1}, block, nullptr, 0, nullptr);
 }
 
+static __attribute__((noipa)) void set_threads(dim3 *block, unsigned threads) {
+    block->x = threads;
+}
+
+static inline int sets_block_often() {
+    dim3 block = {1};
+    set_threads(&block, 128);
+    set_threads(&block, 256);
+    set_threads(&block, 512);
+    set_threads(&block, 1024);
+    set_threads(&block, TOO_MANY);
+    return launch_kernel(large, {1}, block, nullptr, 0, nullptr);
+}
+
 template <void (*kernel)(), unsigned threads> static KEPT int launch_instance() {
+#ifdef LONG_LAUNCHERS
+    asm volatile(".rept 40000; nop; .endr");
+#endif
     return LAUNCH(kernel, threads, 0);
 }
 

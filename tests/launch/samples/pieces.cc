@@ -4,7 +4,7 @@
 void launch_special();
 int current_major();
 
-#if defined(KERNEL_LIBRARY) || defined(HELPED_PROGRAM) || defined(PROBING) || defined(ENDLESS) || defined(GIVING_UP) || defined(AFTER_OPT_IN) || defined(ASKING) || defined(SHARING_CALL)
+#if defined(KERNEL_LIBRARY) || defined(HELPED_PROGRAM) || defined(PROBING) || defined(ENDLESS) || defined(GIVING_UP) || defined(AFTER_OPT_IN) || defined(ASKING) || defined(SHARING_CALL) || defined(PROBING_LATE) || defined(HANDING_OVER)
 DEFINE_KERNEL(special)
 DEFINE_KERNEL(fallback)
 REGISTER_UNIT(REGISTER_KERNEL(special) REGISTER_KERNEL(fallback))
@@ -63,6 +63,26 @@ int main() {
     else if (PROBING)
         fallback();
     return input();
+}
+#elif defined(PROBING_LATE)
+static KEPT bool loads() {
+    cudaFuncAttributes attributes;
+    return attribute(MAJOR) && !cudaFuncGetAttributes(&attributes, (const void *)special);
+}
+
+int main() {
+    if (attribute(MAJOR) >= 10 && loads())
+        special();
+}
+#elif defined(HANDING_OVER)
+static KEPT void callback() {
+    special();
+    input();
+}
+
+void start() {
+    consult(attribute(HANDING_OVER));
+    hand_over(callback);
 }
 #elif defined(AFTER_OPT_IN)
 static KEPT int try_special() {
