@@ -237,6 +237,14 @@ Test(launch, a_probe_that_this_gpu_never_comes_to_loads_nothing) {
                  FS_REACH_AVOIDED);
 }
 
+Test(launch, a_call_that_may_be_refused_may_be_so_the_second_time_too) {
+    build_other();
+    build(PIECE "-DTRYING_TWICE -o app");
+    struct asking missing = {.sms = {90, 90}, .cannot_load = true};
+    cr_assert_eq(route(scan("app", "app", &missing, false), "fallback", 90)->reach,
+                 FS_REACH_REACHED);
+}
+
 Test(launch, a_callback_is_in_doubt_only_in_a_library_that_can_tell_gpus_apart) {
     build_other();
     build(PIECE "-shared -fPIC -DHANDING_OVER=MAJOR -o asks.so");

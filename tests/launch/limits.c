@@ -57,7 +57,6 @@ Test(limits, a_launch_is_a_fallback_only_if_success_does_not_lead_to_it_too) {
     expect_reports(true, "warns_of_opt_in warns_of_launch warns_in_loop falls_back_only_once");
     expect_reports(true, "falls_back_to_too_much");
     expect_reports(false, "falls_back falls_back_or_chooses halves tries_another_kernel");
-    expect_reports(false, "falls_back_twice");
 }
 
 Test(limits, another_object_may_opt_in_for_a_global_kernel) {

@@ -126,7 +126,7 @@ static bool confirm_suspects(struct fs_reach_query *query, struct suspect *suspe
         bool is_stopped = goal->seen.has_failed_opt_in && !goal->seen.survives_refusal;
         if (!goal->supposes_success && (is_launched || is_stopped)) {
             goal->supposes_success = has_new_error = true;
-            suspect->is_confirmed = is_suspect || is_launched;
+            suspect->is_confirmed = true;
             if (is_launched)
                 suspect->route = goal->route;
         }

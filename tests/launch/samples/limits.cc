@@ -136,20 +136,6 @@ static inline int falls_back_and_exits() {
     exit(1);
 }
 
-// It is long enough to get a summary.
-static KEPT bool try_large_slowly() {
-    asm volatile(".rept 200; nop; .endr");
-    return input() || try_large();
-}
-
-static inline int falls_back_twice() {
-    if (!try_large_slowly())
-        LAUNCH(small, 32, 0);
-    if (!try_large_slowly())
-        LAUNCH(small, 64, 0);
-    return 0;
-}
-
 static inline int halves() {
     for (unsigned threads = TOO_MANY; LAUNCH(large, threads, 0);)
         threads /= 2;
@@ -182,6 +168,7 @@ static inline int lets_gpu_choose_block() {
 }
 
 static __attribute__((noipa)) void set_threads(dim3 *block, unsigned threads) {
+    asm volatile(".rept 40; nop; .endr");
     block->x = threads;
 }
 

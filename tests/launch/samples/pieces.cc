@@ -4,7 +4,7 @@
 void launch_special();
 int current_major();
 
-#if defined(KERNEL_LIBRARY) || defined(HELPED_PROGRAM) || defined(PROBING) || defined(ENDLESS) || defined(GIVING_UP) || defined(AFTER_OPT_IN) || defined(ASKING) || defined(SHARING_CALL) || defined(PROBING_LATE) || defined(HANDING_OVER)
+#if defined(KERNEL_LIBRARY) || defined(HELPED_PROGRAM) || defined(PROBING) || defined(ENDLESS) || defined(GIVING_UP) || defined(AFTER_OPT_IN) || defined(ASKING) || defined(SHARING_CALL) || defined(PROBING_LATE) || defined(HANDING_OVER) || defined(TRYING_TWICE)
 DEFINE_KERNEL(special)
 DEFINE_KERNEL(fallback)
 REGISTER_UNIT(REGISTER_KERNEL(special) REGISTER_KERNEL(fallback))
@@ -73,6 +73,21 @@ static KEPT bool loads() {
 int main() {
     if (attribute(MAJOR) >= 10 && loads())
         special();
+}
+#elif defined(TRYING_TWICE)
+// It is long enough to get a summary, and its arguments are the same each time.
+static __attribute__((noipa)) int prepare(int, int, int, int, int, int) {
+    asm volatile(".rept 200; nop; .endr");
+    if (input() && cudaFuncSetAttribute((const void *)special, 8, 1))
+        return 11;
+    return 0;
+}
+
+int main() {
+    if (prepare(0, 0, 0, 0, 0, 0))
+        return 1;
+    if (prepare(0, 0, 0, 0, 0, 0))
+        fallback();
 }
 #elif defined(HANDING_OVER)
 static KEPT void callback() {
