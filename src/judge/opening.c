@@ -13,14 +13,28 @@
 /* In a known library with this many units or more, code that an assumption covers stays closed. */
 enum { UNITS_WORTH_SPARING = 64, MOST_UNITS_SEARCHED = 4096 };
 
-/* The likeliest to have a real body, which spares opening the rest. */
-static const struct fs_image *newest_of_kind(const struct fs_unit *unit,
-                                             const struct fs_image *picked) {
-    const struct fs_image *newest = picked;
-    FS_EACH(image, unit->images)
-        if (image->entry.kind == picked->entry.kind && image->entry.arch.sm > newest->entry.arch.sm)
-            newest = image;
-    return newest;
+/*
+ * A stub's real body is mostly in a generation that is close to the picked one, and more often in a
+ * later one. Finding it there spares opening the rest. NULL once each generation has been tried.
+ */
+static const struct fs_image *next_generation(const struct fs_unit *unit,
+                                              const struct fs_image *picked) {
+    enum { GENERATIONS = 16 };
+    const struct fs_image *of_major[GENERATIONS] = {0};
+    FS_EACH(image, unit->images) {
+        const struct fs_image **chosen = &of_major[FS_SM_MAJOR(image->entry.arch.sm) % GENERATIONS];
+        if (image->entry.kind == picked->entry.kind && fs_image_can_open(image) &&
+            (!*chosen || image->content))
+            *chosen = image;
+    }
+    int own = FS_SM_MAJOR(picked->entry.arch.sm) % GENERATIONS;
+    for (int major = own + 1; major < GENERATIONS; major++)
+        if (of_major[major] && !of_major[major]->content)
+            return of_major[major];
+    for (int major = own - 1; major >= 0; major--)
+        if (of_major[major] && !of_major[major]->content)
+            return of_major[major];
+    return NULL;
 }
 
 /*
@@ -46,9 +60,9 @@ static void choose_for_stubs(const struct fs_library *library, const struct fs_s
         wants_newer |= !library && !definition->body.stub;
         wants_all = definition->body.stub && fs_stub_may_be_meant(&comparison, definition);
     }
-    const struct fs_image *newest = newest_of_kind(unit, load->image);
-    if (wants_all && !newest->content && fs_image_can_open(newest)) {
-        wanted[newest - unit->images.items] = true;
+    const struct fs_image *next = wants_all ? next_generation(unit, load->image) : NULL;
+    if (next) {
+        wanted[next - unit->images.items] = true;
         return;
     }
     FS_EACH(other, unit->images)
