@@ -341,3 +341,15 @@ Test(properties, output_is_the_same_for_any_jobs) {
         }
     }
 }
+
+Test(properties, the_search_for_the_body_of_a_stub_ends_at_the_generation_that_has_it) {
+    enum { IN_DATA_OF_LIBRARY = 3 };
+    const char *path = write_units("a.so", "c75 c80 c86 c90 c100 c120:k~90", IN_DATA_OF_LIBRARY);
+    struct fs_request request = request_for("7.5");
+    struct fs_scan_options options = {.opening = fs_check_opening(&request), .jobs = 1};
+    struct fs_inventory inventory = fs_scan(&test_arena, (fs_strings){&path, 1, 0}, &options);
+    FS_EACH(image, inventory.files.items[0]->units.items[0].images) {
+        int sm = image->entry.arch.sm;
+        cr_expect_eq(image->content != NULL, sm == 75 || sm == 80 || sm == 90, "%d", sm);
+    }
+}
