@@ -76,6 +76,11 @@ Test(limits, a_common_divisor_may_never_be_the_number_that_selects_a_launch) {
     expect_reports(false, "switches_on_divisor compares_divisor compares_power");
 }
 
+Test(limits, nor_may_a_number_that_is_kept_within_an_unknown_bound) {
+    expect_reports(true, "compares_unbounded");
+    expect_reports(false, "compares_bounded");
+}
+
 Test(limits, an_opt_in_counts_only_on_the_gpus_that_make_it) {
     expect_reports(true, "opts_in_on_other_gpus");
     expect_reports(false, "opts_in_on_this_gpu");

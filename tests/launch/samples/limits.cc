@@ -270,6 +270,20 @@ static inline int compares_power() {
     return (input() << input()) == 8 ? LAUNCH(large, TOO_MANY, 0) : 0;
 }
 
+static inline int compares_bounded() {
+    int bits = input();
+    if (bits > consult(0))
+        return 0;
+    return bits == 14 ? LAUNCH(large, TOO_MANY, 0) : 0;
+}
+
+static inline int compares_unbounded() {
+    int bits = input();
+    if (input() > consult(0))
+        return 0;
+    return bits == 14 ? LAUNCH(large, TOO_MANY, 0) : 0;
+}
+
 static inline int excludes_divisor() {
     return shared_factor(4, input()) == 8 ? 0 : LAUNCH(large, TOO_MANY, 0);
 }
