@@ -160,11 +160,22 @@ static struct fs_value narrowed(struct fs_sets *sets, struct fs_value set,
     return count ? fs_set_of(sets, numbers, count, set.marks) : set;
 }
 
+void fs_note_bound(struct fs_interpreter *interpreter, const struct fs_cpu_flags *flags,
+                   enum fs_condition condition) {
+    bool is_order = condition >= FS_IF_BELOW && condition <= FS_IF_NOT_GREATER;
+    if (interpreter->marks_sparse && is_order && flags->a.base >= FS_FIRST_UNKNOWN_BASE &&
+        flags->b.base >= FS_FIRST_UNKNOWN_BASE) {
+        *fs_index_slot(&interpreter->bounded, flags->a.base) = 1;
+        *fs_index_slot(&interpreter->bounded, flags->b.base) = 1;
+    }
+}
+
 static struct fs_value choose(struct fs_interpreter *interpreter, const struct fs_state *state,
                               enum fs_condition condition, struct fs_value a, struct fs_value b) {
     if (condition == FS_ALWAYS)
         return a;
     struct fs_truth truth = fs_evaluate(&interpreter->sets, &state->flags, condition);
+    fs_note_bound(interpreter, &state->flags, condition);
     a = narrowed(&interpreter->sets, a, &state->flags, condition);
     b = narrowed(&interpreter->sets, b, &state->flags, (enum fs_condition)(condition ^ 1));
     if (truth.can_hold && truth.can_fail)

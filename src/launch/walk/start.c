@@ -102,7 +102,6 @@ void fs_walker_deinit(struct fs_walker *walker) {
     fs_slice_deinit(&walker->slice);
     fs_flow_deinit(&walker->flow);
     fs_index_deinit(&walker->useful_pads);
-    fs_index_deinit(&walker->bounded);
     fs_interpreter_deinit(&walker->interpreter);
 }
 

@@ -279,7 +279,7 @@ static inline int compares_bounded() {
 
 static inline int compares_unbounded() {
     int bits = input();
-    if (input() > consult(0))
+    if (bits != consult(0))
         return 0;
     return bits == 14 ? LAUNCH(large, TOO_MANY, 0) : 0;
 }

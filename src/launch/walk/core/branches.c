@@ -70,20 +70,6 @@ static bool selects_one_value(const struct fs_cpu_flags *flags, enum fs_conditio
            (condition == FS_IF_EQUAL || condition == FS_IF_NOT_EQUAL);
 }
 
-/*
- * Once the program has compared two unknowns, as in `if (bits > most_bits(context))`, either may be
- * kept within a bound that comes from the GPU. Gives whether the first is such a number.
- */
-static bool may_be_bounded(struct fs_walker *walker, const struct fs_cpu_flags *flags) {
-    if (!walker->interpreter.marks_sparse || flags->a.base < FS_FIRST_UNKNOWN_BASE)
-        return false;
-    if (flags->code == FS_OP_COMPARE && flags->b.base >= FS_FIRST_UNKNOWN_BASE) {
-        *fs_index_slot(&walker->bounded, flags->a.base) = 1;
-        *fs_index_slot(&walker->bounded, flags->b.base) = 1;
-    }
-    return fs_index_get(&walker->bounded, flags->a.base);
-}
-
 /* Whether a jump to the target begins another turn of a loop. */
 static bool goes_back(struct fs_walker *walker, const struct fs_point *point, uint64_t target) {
     struct fs_extent function = fs_function_at(walker->graph->program, point->address);
@@ -116,8 +102,7 @@ struct fs_branch_sides fs_decide_branch(struct fs_walker *walker, const struct f
                                     .doubt = fs_doubt_of(truth.marks),
                                     .refusals = {state->refusal, state->refusal}};
     bool is_open = truth.can_hold && truth.can_fail;
-    bool may_skip_numbers =
-        may_be_bounded(walker, flags) || fs_is_sparse(&walker->interpreter, flags->a);
+    fs_note_bound(&walker->interpreter, flags, condition);
     if (is_open && fs_checks_limits(walker) && may_test_limit(flags))
         truth.marks |= FS_DOUBTFUL;
     if (is_open && !fs_is_replaying(walker))
@@ -150,7 +135,8 @@ struct fs_branch_sides fs_decide_branch(struct fs_walker *walker, const struct f
             if (goes_back(walker, point, targets[side]) &&
                 !goes_back(walker, point, targets[!side]))
                 sides.scenarios[!side] = FS_ALL_SCENARIOS;
-    } else if (is_open && may_skip_numbers && selects_one_value(flags, condition)) {
+    } else if (is_open && fs_is_sparse(&walker->interpreter, flags->a) &&
+               selects_one_value(flags, condition)) {
         sides.scenarios[condition == FS_IF_NOT_EQUAL] = 0;
     }
     walker->tested |= is_open && (truth.marks & FS_DOUBTFUL);

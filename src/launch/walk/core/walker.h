@@ -90,7 +90,6 @@ struct fs_walker {
     bool has_callbacks;          /* some of it may be called from code that is not followed */
     bool has_threads;            /* other code may be running at the same time */
     struct fs_index useful_pads; /* by address: 1 if a clean-up leads to no goal, 2 if it does */
-    struct fs_index bounded;     /* by base: the unknowns that were compared with other unknowns */
 
     bool writes_other_properties; /* see fs_write_properties */
     bool is_priming;              /* see cache.h */
