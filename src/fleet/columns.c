@@ -124,15 +124,6 @@ static bool is_detail_of_gpu(const char *cell) {
 }
 
 /*
- * Whether a cell that names no known GPU is still meant as the model. Beside a name that is spelt
- * as models are, like T4 and unlike a-10, that takes a number: T5 is a slip, and "four" is not.
- */
-static bool is_meant_as_model(const char *cell, const char *name) {
-    bool is_spelt_as_model = isupper((unsigned char)*name) && name[1] != '-';
-    return !is_detail_of_gpu(cell) && (!is_spelt_as_model || strpbrk(cell, "0123456789"));
-}
-
-/*
  * Whether the column "name" holds the machine, because another one is for the GPU. Its text cannot
  * tell, since a machine may be called a-10, which reads as a model.
  */
@@ -150,7 +141,7 @@ static bool is_name_of_host(struct fs_name_cache *cache, const struct fs_sheet_h
         if (i != name && (column == FS_COLUMN_MODEL || column == FS_COLUMN_VAGUE))
             has_gpu_column |= fs_cell_names_gpu(cache, cell) ||
                               (fs_cell_matches("*@(gpu|card|accel)*", header->cells.items[i]) &&
-                               is_meant_as_model(cell, cell_at(row, name)));
+                               !is_detail_of_gpu(cell));
     }
     return has_gpu_column;
 }
