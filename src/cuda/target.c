@@ -220,13 +220,15 @@ static bool is_lone_digit(fs_strings words) {
     return isdigit((unsigned char)*word) && (!word[1] || word[1] == '@');
 }
 
-/* "8,6" is how 8.6 is written in many countries, and how PyTorch prints it. */
-static bool rule_out_decimal_comma(const struct parser *parser, const char *before, char digit) {
-    const char *joined = fs_format(parser->arena, "%s.%c", before, digit);
-    return !is_capability(parser->arena, joined) || strchr(before, '@') ||
+/*
+ * After a comma, a digit may be a decimal, as in "8,6" and "T4@12,8", or a count, as in "H100,8".
+ * It is neither after a capability that has its point.
+ */
+static bool may_follow_comma(const struct parser *parser, const char *before, char digit) {
+    return (strchr(before, '.') && !strchr(before, '@') && is_capability(parser->arena, before)) ||
            FS_FAIL(parser->error, FS_CAUSE_USAGE,
-                   "'%s,%c' is ambiguous: write %s for one GPU, or %s.0,%c.0 for two", before,
-                   digit, joined, before, digit);
+                   "'%s,%c' is ambiguous: write a version with its point, as in 8.6 or %c.0",
+                   before, digit, digit);
 }
 
 bool fs_targets_parse_here(struct fs_arena *arena, const char *text, const char *driver,
@@ -242,7 +244,7 @@ bool fs_targets_parse_here(struct fs_arena *arena, const char *text, const char 
         last_word = words.count ? *FS_NEWEST(words) : NULL;
         if (is_lone_digit(words)) {
             const char *word = words.items[0];
-            if (before_comma && !rule_out_decimal_comma(&parser, before_comma, *word))
+            if (before_comma && !may_follow_comma(&parser, before_comma, *word))
                 return false;
             words.items[0] = fs_format(arena, "%c.0%s", *word, word + 1);
         }

@@ -31,7 +31,7 @@ Test(targets, every_spelling_gives_its_capabilities) {
         {"['sm_75', 'compute_120']", "7.5 12.0"},
         {"12 10,11 sm_12 1.2", "12.0 10.0 11.0 1.2 1.2"},
         {"9", "9.0"},
-        {"9,12,T4,8@535,7", "9.0 12.0 7.5 8.0 7.0"},
+        {"9,12,7.5,8@535;7", "9.0 12.0 7.5 8.0 7.0"},
         {"8;9", "8.0 9.0"},
         {"8x H100,2xA100,4 x L4,T4 x2", "9.0 8.0 8.9 7.5"},
         {"nvidia-h100-mega-80gb,GRID A100D-80C,Tesla-T4-SHARED", "9.0 8.0 7.5"},
@@ -92,7 +92,9 @@ Test(targets, doubtful_text_is_refused_with_the_nearest_names) {
     assert_contains(refusal("8.5"), "8.6");
     assert_contains(refusal("g4ad.xlarge"), "AMD");
     assert_contains(refusal(" , "), "empty");
-    assert_contains(refusal("T4,8,9"), "write 8.9 for one GPU, or 8.0,9.0 for two");
+    assert_contains(refusal("7.5,8,9"), "'8,9' is ambiguous");
+    assert_contains(refusal("H100,8"), "ambiguous");
+    assert_contains(refusal("H100@12,8"), "ambiguous");
     assert_contains(refusal("[12, 1]"), "ambiguous");
     assert_contains(refusal("T4 2"), "'2'");
     static const char *const others[] = {"",        "8,6",     "860",        "8.60", "8.6a", "T4@",
