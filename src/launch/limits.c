@@ -5,6 +5,13 @@ enum { MOST_NODES_OF_SMALL_FILE = 8000 };
 
 enum suspicion { NOT_SUSPECT, MAY_HAVE_CONSTANT_SIZES, HAS_EXCESS };
 
+static bool exceeds_after(uint64_t opt_in, const struct fs_launch_sizes *sizes,
+                          const struct fs_launch_question *question) {
+    uint64_t granted = opt_in <= fs_most_dynamic_shared(question->body, question->sm) ? opt_in : 0;
+    struct fs_opt_ins opt_ins = {.dynamic_shared = granted, .replaces_default = granted};
+    return fs_find_excess(sizes, question->body, question->sm, opt_ins).kind != FS_EXCESS_NONE;
+}
+
 static enum suspicion suspicion_of(const struct fs_graph *graph,
                                    const struct fs_launch_question *question,
                                    const struct fs_launch_answer *answer) {
@@ -12,12 +19,10 @@ static enum suspicion suspicion_of(const struct fs_graph *graph,
     if (!sample || !sample->sizes)
         return NOT_SUSPECT;
     const struct fs_launch_sizes *sizes = sample->sizes;
-    uint64_t granted =
-        sizes->opted_in_shared <= fs_most_dynamic_shared(question->body, question->sm)
-            ? sizes->opted_in_shared
-            : 0;
-    struct fs_opt_ins opt_ins = {.dynamic_shared = granted, .replaces_default = granted};
-    if (fs_find_excess(sizes, question->body, question->sm, opt_ins).kind)
+    /* A small opt-in that is made elsewhere may lower the limit for this launch. */
+    if (exceeds_after(sizes->opted_in_shared, sizes, question) ||
+        (sizes->largest_opt_in < sizes->dynamic_shared &&
+         exceeds_after(sizes->largest_opt_in, sizes, question)))
         return HAS_EXCESS;
     bool may_be_constant = sizes->may_be_constant || (graph->program->entry && sizes->has_unknown);
     return may_be_constant && fs_node_count(graph) < MOST_NODES_OF_SMALL_FILE

@@ -83,6 +83,7 @@ struct fs_launch_sizes {
     uint64_t grid_height; /* the larger of the grid's y and z */
     uint64_t dynamic_shared, cluster_blocks;
     uint64_t opted_in_shared; /* the bytes that the path to the launch has surely opted in to */
+    uint64_t largest_opt_in;  /* in a sample: the most that any path has opted in to */
     bool has_unknown;         /* the threads or the shared memory are not constant */
     bool may_be_constant; /* the GPU, or the launching function's caller, may fix one of those */
     bool may_opt_in;      /* the launch has attributes that may lift a limit */

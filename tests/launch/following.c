@@ -295,6 +295,20 @@ Test(launch, what_follows_a_call_that_may_not_return_is_not_surely_reached) {
     cr_assert_eq(route(app, "special", 100)->reach, FS_REACH_REACHED);
 }
 
+Test(launch, a_case_that_was_split_off_its_switch_is_not_unused) {
+    build_other();
+    build(PIECE "-DCOLD_CASE -s -o app");
+    const struct fs_file *app = scan("app", "app", &both, false);
+    cr_assert_neq(route(app, "special", 90)->reach, FS_REACH_UNUSED);
+    cr_assert_eq(route(app, "fallback", 90)->reach, FS_REACH_UNUSED);
+}
+
+Test(launch, a_store_to_the_last_word_of_memory_does_not_wrap_around) {
+    build_other();
+    build(PIECE "-DLAST_WORD -o app");
+    cr_assert_eq(route(scan("app", "app", &both, false), "special", 90)->reach, FS_REACH_REACHED);
+}
+
 Test(launch, a_registration_that_loses_its_handle_is_not_believed) {
     build_other();
     build(PIECE "-DLOSING_HANDLE -o app");

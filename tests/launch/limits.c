@@ -66,7 +66,7 @@ Test(limits, another_object_may_opt_in_for_a_global_kernel) {
 }
 
 Test(limits, a_small_opt_in_lowers_the_limit_of_the_launches_after_it) {
-    expect_reports(true, "opts_in_to_less");
+    expect_reports(true, "opts_in_to_less opts_in_to_less_later opts_in_to_less_elsewhere");
     expect_reports(false,
                    "opts_in_afterwards opts_in_again opts_in_for_some_input opts_in_for_either");
 }
@@ -77,8 +77,8 @@ Test(limits, a_common_divisor_may_never_be_the_number_that_selects_a_launch) {
 }
 
 Test(limits, nor_may_a_number_that_is_kept_within_an_unknown_bound) {
-    expect_reports(true, "compares_unbounded");
-    expect_reports(false, "compares_bounded");
+    expect_reports(true, "compares_unbounded bounds_on_another_path bounds_on_another_path_last");
+    expect_reports(false, "compares_bounded switches_on_bounded");
 }
 
 Test(limits, an_opt_in_counts_only_on_the_gpus_that_make_it) {

@@ -19,7 +19,7 @@ static struct fs_value compute_with_guess(struct fs_interpreter *interpreter, en
                                           struct fs_value a, struct fs_value b, unsigned size) {
     struct fs_value result = fs_compute(&interpreter->sets, code, a, b, size);
     if (result.marks & FS_MAYBE_CAPABILITY)
-        fs_pass_on_guess(interpreter, code, a, b, result);
+        fs_pass_on_guess(interpreter, code, a, b, size, result);
     return result;
 }
 
@@ -160,22 +160,26 @@ static struct fs_value narrowed(struct fs_sets *sets, struct fs_value set,
     return count ? fs_set_of(sets, numbers, count, set.marks) : set;
 }
 
-void fs_note_bound(struct fs_interpreter *interpreter, const struct fs_cpu_flags *flags,
-                   enum fs_condition condition) {
+void fs_note_bound(const struct fs_interpreter *interpreter, struct fs_state *state,
+                   const struct fs_cpu_flags *flags, enum fs_condition condition) {
     bool is_order = condition >= FS_IF_BELOW && condition <= FS_IF_NOT_GREATER;
-    if (interpreter->marks_sparse && is_order && flags->a.base >= FS_FIRST_UNKNOWN_BASE &&
-        flags->b.base >= FS_FIRST_UNKNOWN_BASE) {
-        *fs_index_slot(&interpreter->bounded, flags->a.base) = 1;
-        *fs_index_slot(&interpreter->bounded, flags->b.base) = 1;
+    uint32_t a = flags->a.base, b = flags->b.base;
+    if (!interpreter->marks_sparse || !is_order || FS_MIN(a, b) < FS_FIRST_UNKNOWN_BASE)
+        return;
+    for (size_t i = 0; i < FS_REGISTERS + state->cell_count; i++) {
+        struct fs_value *value =
+            i < FS_REGISTERS ? &state->registers[i] : &state->cells[i - FS_REGISTERS].value;
+        if (value->base == a || value->base == b)
+            value->marks |= FS_SPARSE;
     }
 }
 
-static struct fs_value choose(struct fs_interpreter *interpreter, const struct fs_state *state,
+static struct fs_value choose(struct fs_interpreter *interpreter, struct fs_state *state,
                               enum fs_condition condition, struct fs_value a, struct fs_value b) {
     if (condition == FS_ALWAYS)
         return a;
     struct fs_truth truth = fs_evaluate(&interpreter->sets, &state->flags, condition);
-    fs_note_bound(interpreter, &state->flags, condition);
+    fs_note_bound(interpreter, state, &state->flags, condition);
     a = narrowed(&interpreter->sets, a, &state->flags, condition);
     b = narrowed(&interpreter->sets, b, &state->flags, (enum fs_condition)(condition ^ 1));
     if (truth.can_hold && truth.can_fail)

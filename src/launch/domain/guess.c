@@ -1,8 +1,8 @@
 #include "launch/domain/guess.h"
 
-enum { INT = 4 };
+enum { WORD = 8 };
 
-/* A guess is kept less its value's offset, and with this bit flipped, so that 0 stands for none. */
+/* The table has the guess for an unknown's base. This bit is flipped, so that 0 stands for none. */
 #define KEPT_BIT ((uint32_t)1 << 31)
 
 /* The sum of an unknown and a scaled one keeps the first one's name, and differs only by a mark. */
@@ -23,13 +23,25 @@ void fs_set_guess(struct fs_interpreter *interpreter, struct fs_value unknown, u
         (number - (uint32_t)unknown.number) ^ KEPT_BIT;
 }
 
-void fs_pass_on_guess(struct fs_interpreter *interpreter, enum fs_opcode code, struct fs_value a,
-                      struct fs_value b, struct fs_value result) {
+/* A guess has 32 bits, so an operation on whole words must stay within those. */
+static bool compute_guess(const struct fs_interpreter *interpreter, enum fs_opcode code,
+                          struct fs_value a, struct fs_value b, unsigned size, uint32_t *guess) {
     uint32_t left, right;
+    if (!find_guess(interpreter, a, &left) || !find_guess(interpreter, b, &right))
+        return false;
+    uint64_t number = fs_compute_numbers(code, fs_is_number(a) ? a.number : left,
+                                         fs_is_number(b) ? b.number : right, size);
+    *guess = (uint32_t)number;
+    return size < WORD || number <= INT32_MAX;
+}
+
+void fs_pass_on_guess(struct fs_interpreter *interpreter, enum fs_opcode code, struct fs_value a,
+                      struct fs_value b, unsigned size, struct fs_value result) {
+    uint32_t guess;
     if (result.base < FS_FIRST_UNKNOWN_BASE)
         return;
-    if (find_guess(interpreter, a, &left) && find_guess(interpreter, b, &right))
-        fs_set_guess(interpreter, result, (uint32_t)fs_compute_numbers(code, left, right, INT));
+    if (compute_guess(interpreter, code, a, b, size, &guess))
+        fs_set_guess(interpreter, result, guess);
     else if (fs_index_get(&interpreter->guesses, key_of(result)))
         *fs_index_slot(&interpreter->guesses, key_of(result)) = 0;
 }

@@ -11,7 +11,7 @@ void fs_set_guess(struct fs_interpreter *interpreter, struct fs_value unknown, u
 
 /* Gives the result of an operation a guess, if each operand has one or is a number. */
 void fs_pass_on_guess(struct fs_interpreter *interpreter, enum fs_opcode code, struct fs_value a,
-                      struct fs_value b, struct fs_value result);
+                      struct fs_value b, unsigned size, struct fs_value result);
 
 /*
  * Whether a comparison with a capability's number holds for the guess. It can then hold whichever

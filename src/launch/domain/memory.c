@@ -67,7 +67,6 @@ void fs_interpreter_deinit(struct fs_interpreter *interpreter) {
     while (interpreter->spare_count)
         free_state(interpreter->spares[--interpreter->spare_count]);
     fs_buffer_deinit(&interpreter->sets.numbers);
-    fs_index_deinit(&interpreter->bounded);
     fs_index_deinit(&interpreter->guesses);
 }
 

@@ -62,7 +62,6 @@ struct fs_interpreter {
     struct fs_state *spares[FS_MOST_SPARES]; /* destroyed ones, since each branch needs a copy */
     size_t spare_count;
     bool marks_sparse;       /* see FS_SPARSE */
-    struct fs_index bounded; /* by base; see fs_note_bound */
     struct fs_index guesses; /* see guess.h */
     void *context;
     /* Sets what memory holds that the path has not written, or returns false. */
@@ -83,14 +82,13 @@ void fs_interpreter_deinit(struct fs_interpreter *interpreter);
 
 /*
  * After a test such as `bits > most_bits(context)`, either unknown may lie within a bound that
- * comes from the GPU. Both then count as sparse.
+ * comes from the GPU. Both then count as sparse on this path.
  */
-void fs_note_bound(struct fs_interpreter *interpreter, const struct fs_cpu_flags *flags,
-                   enum fs_condition condition);
+void fs_note_bound(const struct fs_interpreter *interpreter, struct fs_state *state,
+                   const struct fs_cpu_flags *flags, enum fs_condition condition);
 
 static inline bool fs_is_sparse(const struct fs_interpreter *interpreter, struct fs_value value) {
-    return interpreter->marks_sparse &&
-           ((value.marks & FS_SPARSE) || fs_index_get(&interpreter->bounded, value.base));
+    return interpreter->marks_sparse && (value.marks & FS_SPARSE);
 }
 
 /* It has room for so many cells, and holds none. The rest of it is undefined. */

@@ -92,7 +92,6 @@ static struct encodings read_common_record(struct cursor cursor) {
 
 struct function_record {
     uint64_t function, call_sites;
-    uint8_t first_instruction; /* of those that describe its frame; 0 does nothing */
 };
 
 static struct function_record read_record(const struct fs_program *program, uint64_t record) {
@@ -103,10 +102,8 @@ static struct function_record read_record(const struct fs_program *program, uint
         read_common_record(cursor_at(program, &scratch, record + 4 - take(&own, 4), RECORD_BYTES));
     uint64_t function = take_encoded(&own, encodings.addresses);
     take_encoded(&own, encodings.addresses);
-    uint64_t augmentation_size = take_leb128(&own);
-    uint8_t first_instruction = fs_span_u8(own.bytes, own.at + augmentation_size);
-    return (struct function_record){function, take_encoded(&own, encodings.call_sites),
-                                    first_instruction};
+    take_leb128(&own);
+    return (struct function_record){function, take_encoded(&own, encodings.call_sites)};
 }
 
 void fs_unwind_landings(const struct fs_program *program, uint64_t record, struct fs_arena *arena,
@@ -161,16 +158,25 @@ static void find_landings(const struct fs_program *program, uint64_t function,
         fs_unwind_landings(program, record, arena, landings);
 }
 
-/* A whole function has no frame yet at its first instruction. */
-bool fs_is_split_off(const struct fs_program *program, uint64_t function) {
-    enum { DW_CFA_DEF_CFA = 0x0c, DW_CFA_DEF_CFA_EXPRESSION = 0x0f };
+uint64_t fs_unwind_predecessor(const struct fs_program *program, uint64_t function) {
+    enum { LENGTH_BYTES = 4, LONGEST_RECORD = 4096 };
+    FS_AUTO_ARENA struct fs_arena scratch = {0};
+    uint64_t within = function % FS_PART_SPACING;
     if (function / FS_PART_SPACING < program->parts.count)
         program = program->parts.items[function / FS_PART_SPACING];
-    uint64_t record = program->find_landings == find_landings
-                          ? record_of(program, function % FS_PART_SPACING)
-                          : 0;
-    uint8_t first = record ? read_record(program, record).first_instruction : 0;
-    return first >= DW_CFA_DEF_CFA && first <= DW_CFA_DEF_CFA_EXPRESSION;
+    uint64_t record = program->find_landings == find_landings ? record_of(program, within) : 0;
+    const struct fs_segment *segment = record ? fs_segment_at(program, record) : NULL;
+    uint64_t reach = segment ? FS_MIN(record - segment->address, LONGEST_RECORD) : 0;
+    struct fs_span before = cursor_at(program, &scratch, record - reach, reach).bytes;
+    /* A record begins with its length, and the table confirms that one begins there. */
+    for (uint64_t back = 2 * LENGTH_BYTES; back <= before.size; back += LENGTH_BYTES) {
+        if (fs_span_u32(before, before.size - back) != back - LENGTH_BYTES)
+            continue;
+        uint64_t other = read_record(program, record - back).function;
+        if (record_of(program, other) == record - back)
+            return function - within + other;
+    }
+    return 0;
 }
 
 /*

@@ -17,7 +17,7 @@ bool fs_unwind_read(struct fs_program *program, struct fs_extent header, fs_exte
 void fs_unwind_landings(const struct fs_program *program, uint64_t record, struct fs_arena *arena,
                         fs_landings *landings);
 
-/* Whether this is a part that the compiler has moved out of a function, such as GCC's `.cold`. */
-bool fs_is_split_off(const struct fs_program *program, uint64_t function);
+/* The function whose record lies just before this function's, or 0. */
+uint64_t fs_unwind_predecessor(const struct fs_program *program, uint64_t function);
 
 #endif

@@ -1,6 +1,6 @@
 #include "launch/walk/entries.h"
 
-#include "launch/program/unwind.h"
+#include "launch/program/split_off.h"
 #include "launch/walk/core/footprint.h"
 #include "launch/walk/core/routes.h"
 #include "launch/walk/guards.h"
@@ -129,7 +129,7 @@ static bool has_unseen_caller(struct fs_walker *walker, uint32_t node) {
     const struct fs_graph_node *own = fs_get_node(walker->graph, node);
     if (own->kind == FS_NODE_FUNCTION && !(walker->slice.nodes[node].flags & FS_COVERED) &&
         !fs_has_caller_in_slice(&walker->slice, node) &&
-        fs_is_split_off(walker->graph->program, own->address))
+        fs_is_split_off_case(walker->graph->code, own->address))
         return true;
     return own->is_in_table && !is_in_known_table;
 }

@@ -69,6 +69,7 @@ void fs_sample_launches(struct fs_graph *graph, struct fs_reach_query *query) {
     FS_EACH(goal, query->goals) {
         struct fs_launch_sizes *sizes = FS_NEW(query->arena, struct fs_launch_sizes, 1);
         *sizes = goal->seen.largest;
+        sizes->largest_opt_in = goal->seen.opt_ins.dynamic_shared;
         goal->route->sizes = sizes;
     }
     query->steps = sampler.walker.steps;

@@ -35,7 +35,7 @@ static const struct {
     [FS_EXCESS_SHARED_WITHOUT_OPT_IN] =
         {"of static and dynamic shared memory", "it must opt in to use more than",
          "first call cudaFuncSetAttribute with cudaFuncAttributeMaxDynamicSharedMemorySize and the "
-         "dynamic size"},
+         "whole dynamic size"},
     [FS_EXCESS_CLUSTER] = {"blocks in a cluster", "a cluster can have",
                            "launch smaller clusters, or for 9 to 16 blocks set "
                            "cudaFuncAttributeNonPortableClusterSizeAllowed"},

@@ -6,7 +6,7 @@
 #define KERNELS(X) \
     X(may_stored_before_throw) X(may_thrown_before_abort) X(doubt_behind_idle_flag) \
     X(always_by_field) X(always_by_two_fields) X(spared_by_field) X(spared_by_two_fields) \
-    X(spared_by_other_scale) X(gated_after_check)
+    X(spared_by_other_scale) X(gated_after_check) X(may_beside_field) X(spared_by_quotient)
 // clang-format on
 
 KERNELS(DEFINE_KERNEL)
@@ -101,4 +101,50 @@ void by_both_fields(const Context *context) {
 void by_other_object(const int *capability) {
     if (*capability < 80)
         spared_by_other_scale();
+}
+
+struct Choice {
+    int major, is_forced;
+};
+
+struct LargeContext {
+    char name[256];
+    Choice choice;
+};
+
+static __attribute__((noipa)) Choice detect() {
+    return {attribute(MAJOR), 0};
+}
+
+// Both numbers are stored as one word, but only the first comes from the GPU.
+LargeContext *create_large_context() {
+    LargeContext *context = new LargeContext;
+    context->choice = detect();
+    return context;
+}
+
+void by_option_beside_field(const LargeContext *context) {
+    if (context->choice.is_forced)
+        may_beside_field();
+}
+
+struct PackedContext {
+    char name[16];
+    int capability;
+};
+
+PackedContext *create_packed_context() {
+    PackedContext *context = new PackedContext;
+    context->capability = attribute(MAJOR) * 10;
+    return context;
+}
+
+static __attribute__((noipa)) int major_of(const PackedContext *context) {
+    return context->capability / 10;
+}
+
+// A compiler divides by multiplying in 64 bits.
+void by_quotient(const PackedContext *context) {
+    if (major_of(context) >= 10)
+        spared_by_quotient();
 }

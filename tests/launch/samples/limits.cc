@@ -25,8 +25,11 @@ DEFINE_KERNEL(first)
 DEFINE_KERNEL(second)
 DEFINE_KERNEL(third)
 DEFINE_KERNEL(fourth)
-#define REGISTER_INSTANCE(kernel, number) __cudaRegisterFunction(handle, (const void *)kernel, "", "_Z4workILi" #number "EEvv", -1, nullptr);
-REGISTER_UNIT(REGISTER_INSTANCE(first, 1) REGISTER_INSTANCE(second, 2) REGISTER_INSTANCE(third, 3) REGISTER_INSTANCE(fourth, 4) REGISTER_INSTANCE(large, 5) REGISTER_KERNEL(small))
+#define REGISTER_INSTANCE(kernel, number)                                                          \
+    __cudaRegisterFunction(handle, (const void *)kernel, "", "_Z4workILi" #number "EEvv", -1,      \
+                           nullptr);
+REGISTER_UNIT(REGISTER_INSTANCE(first, 1) REGISTER_INSTANCE(second, 2) REGISTER_INSTANCE(third, 3)
+                  REGISTER_INSTANCE(fourth, 4) REGISTER_INSTANCE(large, 5) REGISTER_KERNEL(small))
 
 enum { KIB = 1024, TOO_MUCH = 300 * KIB, TOO_MANY = 2048, DYNAMIC_SHARED = 8 };
 
@@ -53,7 +56,11 @@ OPTING_IN(throws, throw 1)
 OPTING_IN(returns_failure, return 1)
 
 // An optimising compiler gives all these checks one call of exit, which later ones jump back to.
-#define CHECK(call) if (int status = call) { report(__LINE__, consult(status)); exit(1); }
+#define CHECK(call)                                                                                \
+    if (int status = call) {                                                                       \
+        report(__LINE__, consult(status));                                                         \
+        exit(1);                                                                                   \
+    }
 
 static __attribute__((noipa)) void report(int line, int status) {
     consult(line + status);
@@ -190,7 +197,9 @@ template <void (*kernel)(), unsigned threads> static KEPT int launch_instance() 
 }
 
 static inline int differs_in_one_instance() {
-    return launch_instance<first, 32>() + launch_instance<second, 32>() + launch_instance<third, 32>() + launch_instance<fourth, 32>() + launch_instance<large, TOO_MANY>();
+    return launch_instance<first, 32>() + launch_instance<second, 32>() +
+           launch_instance<third, 32>() + launch_instance<fourth, 32>() +
+           launch_instance<large, TOO_MANY>();
 }
 
 static inline int lacks_opt_in() {
@@ -201,6 +210,21 @@ static inline int lacks_opt_in() {
 static inline int opts_in_to_less() {
     OPT_IN(8 * KIB);
     LAUNCH(large, 32, 8 * KIB + 1);
+    return 0;
+}
+
+static inline int opts_in_to_less_later() {
+    LAUNCH(large, 32, KIB);
+    return opts_in_to_less();
+}
+
+static inline __attribute__((noipa)) void launch_with_32_kib() {
+    LAUNCH(large, 32, 32 * KIB);
+}
+
+static inline int opts_in_to_less_elsewhere() {
+    OPT_IN(8 * KIB);
+    launch_with_32_kib();
     return 0;
 }
 
@@ -250,12 +274,18 @@ static KEPT unsigned shared_factor(unsigned a, unsigned b) {
 #define CHOOSING(name, choice)                                                                     \
     static inline int name() {                                                                     \
         switch (choice) {                                                                          \
-        case 1: return LAUNCH(small, 1, 0);                                                        \
-        case 2: return LAUNCH(small, 2, 8);                                                        \
-        case 3: return LAUNCH(small, 3, 64);                                                       \
-        case 4: return LAUNCH(small, 4, 16);                                                       \
-        case 5: return LAUNCH(small, 5, 32);                                                       \
-        case 8: return LAUNCH(large, TOO_MANY, 0);                                                 \
+        case 1:                                                                                    \
+            return LAUNCH(small, 1, 0);                                                            \
+        case 2:                                                                                    \
+            return LAUNCH(small, 2, 8);                                                            \
+        case 3:                                                                                    \
+            return LAUNCH(small, 3, 64);                                                           \
+        case 4:                                                                                    \
+            return LAUNCH(small, 4, 16);                                                           \
+        case 5:                                                                                    \
+            return LAUNCH(small, 5, 32);                                                           \
+        case 8:                                                                                    \
+            return LAUNCH(large, TOO_MANY, 0);                                                     \
         }                                                                                          \
         return 0;                                                                                  \
     }
@@ -275,6 +305,26 @@ static inline int compares_bounded() {
     if (bits > consult(0))
         return 0;
     return bits == 14 ? LAUNCH(large, TOO_MANY, 0) : 0;
+}
+
+static inline int bounded_input() {
+    int bits = input();
+    return bits > consult(0) ? (exit(0), 0) : bits;
+}
+CHOOSING(switches_on_bounded, bounded_input())
+
+static inline int bounds_on_another_path() {
+    int bits = input();
+    if (input())
+        return bits > consult(0) ? puts("too many") : 0;
+    return bits == 14 ? LAUNCH(large, TOO_MANY, 0) : 0;
+}
+
+static inline int bounds_on_another_path_last() {
+    int bits = input();
+    if (!input())
+        return bits == 14 ? LAUNCH(large, TOO_MANY, 0) : 0;
+    return bits > consult(0) ? puts("too many") : 0;
 }
 
 static inline int compares_unbounded() {

@@ -4,7 +4,10 @@
 void launch_special();
 int current_major();
 
-#if defined(KERNEL_LIBRARY) || defined(HELPED_PROGRAM) || defined(PROBING) || defined(ENDLESS) || defined(GIVING_UP) || defined(AFTER_OPT_IN) || defined(ASKING) || defined(SHARING_CALL) || defined(PROBING_LATE) || defined(HANDING_OVER) || defined(TRYING_TWICE)
+#if defined(KERNEL_LIBRARY) || defined(HELPED_PROGRAM) || defined(PROBING) || defined(ENDLESS) ||  \
+    defined(GIVING_UP) || defined(AFTER_OPT_IN) || defined(ASKING) || defined(SHARING_CALL) ||     \
+    defined(PROBING_LATE) || defined(HANDING_OVER) || defined(TRYING_TWICE) ||                     \
+    defined(COLD_CASE) || defined(LAST_WORD)
 DEFINE_KERNEL(special)
 DEFINE_KERNEL(fallback)
 REGISTER_UNIT(REGISTER_KERNEL(special) REGISTER_KERNEL(fallback))
@@ -154,6 +157,41 @@ main: .cfi_startproc; push %rdi; call major; cmp $9, %eax; jg 2f; cmpl $2, (%rsp
 2:    call launch; pop %rdi; ret; .cfi_endproc
       .cfi_startproc; call _Z5inputv@PLT; .cfi_endproc
       .cfi_startproc; .rept 64; call _Z5inputv@PLT; .endr; ret; .cfi_endproc)");
+#elif defined(COLD_CASE)
+static KEPT __attribute__((cold)) void repair() {
+    special();
+}
+
+template <int> static __attribute__((noipa)) void other_case() {
+}
+
+// GCC splits the last case off. Only the table leads there, and neither part has a frame.
+static __attribute__((noipa)) void dispatch(int task) {
+    switch (task) {
+    case 0:
+        return other_case<0>();
+    case 1:
+        return other_case<1>();
+    case 2:
+        return other_case<2>();
+    case 3:
+        return other_case<3>();
+    case 4:
+        return other_case<4>();
+    case 5:
+        return repair();
+    }
+}
+
+int main() {
+    dispatch(input());
+}
+#elif defined(LAST_WORD)
+int main() {
+    if (input())
+        *(volatile short *)-4 = 1;
+    special();
+}
 #elif defined(ENDLESS)
 // Every path has arguments of its own, and there are 4^30 of them.
 template <int Depth> static KEPT void descend(unsigned long path) {

@@ -21,6 +21,7 @@ struct fs_cache {
      * UINT32_MAX stands for several numbers.
      */
     struct fs_index fields;
+    struct fs_index halves;  /* the same for each half of a word, which may be any other number */
     struct fs_index read;    /* the variables that the function now priming has read */
     struct fs_index written; /* those that any function has written while priming */
     uint8_t *primed;         /* by node */
@@ -41,6 +42,7 @@ static void release(void *value) {
     fs_state_destroy(&cache->plain, cache->memory);
     fs_interpreter_deinit(&cache->plain);
     fs_index_deinit(&cache->fields);
+    fs_index_deinit(&cache->halves);
     fs_index_deinit(&cache->read);
     fs_index_deinit(&cache->written);
     fs_index_deinit(&cache->filled);
@@ -64,12 +66,12 @@ static bool notes_filling(const struct fs_cache *cache) {
 }
 
 static void note_filled(struct fs_cache *cache, uint64_t address, unsigned size) {
-    enum { LARGEST_NOTED = 4096 };
-    cache->may_all_be_filled |= size > LARGEST_NOTED;
-    cache->sees_all_filling &= size <= LARGEST_NOTED;
-    for (uint64_t at = address - address % WORD; notes_filling(cache) && at < address + size;
-         at += WORD)
-        *fs_index_slot(&cache->filled, at / WORD) = 1;
+    enum { LARGEST_NOTED = 4096, MOST_WORDS = 1 << 18 };
+    bool has_room = size <= LARGEST_NOTED && cache->filled.count < MOST_WORDS;
+    cache->may_all_be_filled |= !has_room;
+    cache->sees_all_filling &= has_room;
+    for (uint64_t word = 0; notes_filling(cache) && word * WORD < address % WORD + size; word++)
+        *fs_index_slot(&cache->filled, address / WORD + word) = 1;
 }
 
 static bool is_unfilled(const struct fs_walker *walker, uint64_t address) {
@@ -160,9 +162,9 @@ static void note_constant(struct fs_walker *walker, struct fs_value address, uns
          is_flag ? fs_unknown(fs_name_of(address), FS_DOUBTFUL) : fs_marked(value, FS_FROM_GPU));
 }
 
-static void note_field(struct fs_cache *cache, struct fs_value address, unsigned size,
+static void note_field(struct fs_index *fields, struct fs_value address, unsigned size,
                        uint64_t number) {
-    uint32_t *field = fs_index_slot(&cache->fields, field_key(address, size));
+    uint32_t *field = fs_index_slot(fields, field_key(address, size));
     uint32_t own = (uint32_t)number + 1;
     *field = (*field && *field != own) || number >= UINT32_MAX ? UINT32_MAX : own;
 }
@@ -187,11 +189,11 @@ void fs_cache_note_store(struct fs_walker *walker, const struct fs_state *state,
         note_constant(walker, address, size, value);
     if (!is_variable && fs_is_number(value) && (value.marks & FS_FROM_GPU) && size <= WORD &&
         !walker->writes_other_properties) {
-        note_field(walker->cache, address, size, value.number);
+        note_field(&walker->cache->fields, address, size, value.number);
         /* A compiler stores the major and the minor version with one instruction. */
         for (unsigned at = 0;
              size == WORD && at < WORD && fs_capability_scale((uint32_t)value.number); at += INT)
-            note_field(walker->cache, fs_offset_by(address, at), INT,
+            note_field(&walker->cache->halves, fs_offset_by(address, at), INT,
                        (uint32_t)(value.number >> 8 * at));
     }
 }
@@ -323,13 +325,17 @@ static bool recall_field(struct fs_walker *walker, struct fs_value address, unsi
     if (is_version && !walker->query->is_program && sm > 0)
         field = (uint32_t)(address.number == FS_MAJOR_OFFSET ? sm / 10 : sm % 10) + 1;
     bool is_rare = address.number >= FIRST_RARE_OFFSET;
+    uint32_t half = fs_index_get(&walker->cache->halves, field_key(address, size));
+    bool is_known = field && field != UINT32_MAX && (!half || half == field);
+    if (half && !is_known)
+        field = field ? UINT32_MAX : half;
     if ((is_version && !field && walker->graph->asks_about_gpu) ||
         (field && is_rare && (address.marks & FS_FOREIGN)) ||
         (fs_checks_limits(walker) && is_rare && fs_is_gpu_field(walker, address.number, size)))
         value->marks |= FS_DOUBTFUL;
     else if (!field)
         return false;
-    else if (is_rare && field != UINT32_MAX && size == INT && walker->graph->asks_about_gpu)
+    else if (is_rare && is_known && size == INT && walker->graph->asks_about_gpu)
         *value = fs_known(field - 1, FS_FROM_GPU);
     else
         value->marks |= size == 1 ? FS_DOUBTFUL : FS_MAYBE_CAPABILITY;
@@ -395,6 +401,7 @@ void fs_cache_start(struct fs_walker *walker) {
     fs_write_properties(walker, state, FS_KEPT_PROPERTIES);
     fs_state_destroy(&walker->interpreter, state);
     fs_index_deinit(&walker->cache->fields);
+    fs_index_deinit(&walker->cache->halves);
     walker->is_priming = false;
     prime_with_initializers(walker);
     FS_AUTO_ARENA struct fs_arena scratch = {0};

@@ -61,10 +61,6 @@ static bool may_test_limit(const struct fs_cpu_flags *flags) {
            is_capability_bound(bound.number);
 }
 
-/*
- * The result of gcd(4, n) is never 16, although a program may have a case for that. So a launch
- * for one particular value of such a kind must not show that a limit is exceeded.
- */
 static bool selects_one_value(const struct fs_cpu_flags *flags, enum fs_condition condition) {
     return fs_is_number(flags->b) && fs_signed(flags->b.number, flags->size) > 1 &&
            (condition == FS_IF_EQUAL || condition == FS_IF_NOT_EQUAL);
@@ -102,7 +98,7 @@ struct fs_branch_sides fs_decide_branch(struct fs_walker *walker, const struct f
                                     .doubt = fs_doubt_of(truth.marks),
                                     .refusals = {state->refusal, state->refusal}};
     bool is_open = truth.can_hold && truth.can_fail;
-    fs_note_bound(&walker->interpreter, flags, condition);
+    fs_note_bound(&walker->interpreter, state, flags, condition);
     if (is_open && fs_checks_limits(walker) && may_test_limit(flags))
         truth.marks |= FS_DOUBTFUL;
     if (is_open && !fs_is_replaying(walker))
@@ -137,6 +133,7 @@ struct fs_branch_sides fs_decide_branch(struct fs_walker *walker, const struct f
                 sides.scenarios[!side] = FS_ALL_SCENARIOS;
     } else if (is_open && fs_is_sparse(&walker->interpreter, flags->a) &&
                selects_one_value(flags, condition)) {
+        /* A program may have a case for gcd(4, n) == 16, but its launch shows no excess. */
         sides.scenarios[condition == FS_IF_NOT_EQUAL] = 0;
     }
     walker->tested |= is_open && (truth.marks & FS_DOUBTFUL);
