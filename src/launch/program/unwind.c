@@ -169,7 +169,7 @@ uint64_t fs_unwind_predecessor(const struct fs_program *program, uint64_t functi
     uint64_t reach = segment ? FS_MIN(record - segment->address, LONGEST_RECORD) : 0;
     struct fs_span before = cursor_at(program, &scratch, record - reach, reach).bytes;
     /* A record begins with its length, and the table confirms that one begins there. */
-    for (uint64_t back = 2 * LENGTH_BYTES; back <= before.size; back += LENGTH_BYTES) {
+    for (uint64_t back = (uint64_t)2 * LENGTH_BYTES; back <= before.size; back += LENGTH_BYTES) {
         if (fs_span_u32(before, before.size - back) != back - LENGTH_BYTES)
             continue;
         uint64_t other = read_record(program, record - back).function;
