@@ -81,6 +81,11 @@ Test(limits, nor_may_a_number_that_is_kept_within_an_unknown_bound) {
     expect_reports(false, "compares_bounded switches_on_bounded");
 }
 
+Test(limits, a_bound_still_holds_when_the_number_is_loaded_again) {
+    expect_reports(true, "loads_unbounded");
+    expect_reports(false, "loads_bounded_again");
+}
+
 Test(limits, an_opt_in_counts_only_on_the_gpus_that_make_it) {
     expect_reports(true, "opts_in_on_other_gpus");
     expect_reports(false, "opts_in_on_this_gpu");

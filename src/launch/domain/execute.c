@@ -160,12 +160,15 @@ static struct fs_value narrowed(struct fs_sets *sets, struct fs_value set,
     return count ? fs_set_of(sets, numbers, count, set.marks) : set;
 }
 
-void fs_note_bound(const struct fs_interpreter *interpreter, struct fs_state *state,
+void fs_note_bound(struct fs_interpreter *interpreter, struct fs_state *state,
                    const struct fs_cpu_flags *flags, enum fs_condition condition) {
     bool is_order = condition >= FS_IF_BELOW && condition <= FS_IF_NOT_GREATER;
     uint32_t a = flags->a.base, b = flags->b.base;
     if (!interpreter->marks_sparse || !is_order || FS_MIN(a, b) < FS_FIRST_UNKNOWN_BASE)
         return;
+    *fs_index_slot(&interpreter->bounded, a) = 1;
+    *fs_index_slot(&interpreter->bounded, b) = 1;
+    state->bounds |= fs_bound_bit(a) | fs_bound_bit(b);
     for (size_t i = 0; i < FS_REGISTERS + state->cell_count; i++) {
         struct fs_value *value =
             i < FS_REGISTERS ? &state->registers[i] : &state->cells[i - FS_REGISTERS].value;

@@ -264,6 +264,7 @@ bool fs_state_join(struct fs_interpreter *interpreter, struct fs_state *into,
     into->scenarios |= other->scenarios;
     into->doubt = into->scenarios == FS_ALL_SCENARIOS ? 0 : into->doubt ?: other->doubt;
     into->forks = fs_mix(into->forks, other->forks);
+    into->bounds |= other->bounds;
     into->tests |= other->tests;
     into->tested |= other->tested;
     into->input_is_constrained |= other->input_is_constrained;

@@ -43,9 +43,10 @@ struct fs_state {
     uint8_t doubt;   /* why the path first lost scenarios, in the terms of whoever drives it */
     uint8_t refusal; /* an fs_refusal */
     uint32_t refused_goal;
-    uint64_t forks; /* a hash that changes whenever the path divides or meets another */
-    uint64_t tests; /* a bit for each depth of calls at which the GPU has decided a branch */
-    bool tested;    /* the GPU has decided a branch, at any depth */
+    uint64_t forks;  /* a hash that changes whenever the path divides or meets another */
+    uint64_t tests;  /* a bit for each depth of calls at which the GPU has decided a branch */
+    bool tested;     /* the GPU has decided a branch, at any depth */
+    uint64_t bounds; /* the fs_bound_bit of each unknown that this path has bounded */
     bool input_is_constrained; /* another path refused this GPU for some input */
     uint64_t stored_function;  /* the last function whose address went into memory */
     /* These come last. The cells ascend, and none overlaps another. */
@@ -62,6 +63,7 @@ struct fs_interpreter {
     struct fs_state *spares[FS_MOST_SPARES]; /* destroyed ones, since each branch needs a copy */
     size_t spare_count;
     bool marks_sparse;       /* see FS_SPARSE */
+    struct fs_index bounded; /* the bases that any path has bounded; see fs_note_bound */
     struct fs_index guesses; /* see guess.h */
     void *context;
     /* Sets what memory holds that the path has not written, or returns false. */
@@ -82,10 +84,14 @@ void fs_interpreter_deinit(struct fs_interpreter *interpreter);
 
 /*
  * After a test such as `bits > most_bits(context)`, either unknown may lie within a bound that
- * comes from the GPU. Both then count as sparse on this path.
+ * comes from the GPU. Both then count as sparse on this path, also when they are loaded again.
  */
-void fs_note_bound(const struct fs_interpreter *interpreter, struct fs_state *state,
+void fs_note_bound(struct fs_interpreter *interpreter, struct fs_state *state,
                    const struct fs_cpu_flags *flags, enum fs_condition condition);
+
+static inline uint64_t fs_bound_bit(uint32_t base) {
+    return (uint64_t)1 << base % 64;
+}
 
 static inline bool fs_is_sparse(const struct fs_interpreter *interpreter, struct fs_value value) {
     return interpreter->marks_sparse && (value.marks & FS_SPARSE);

@@ -307,6 +307,24 @@ static inline int compares_bounded() {
     return bits == 14 ? LAUNCH(large, TOO_MANY, 0) : 0;
 }
 
+static __attribute__((noipa)) int launches_by_field(const int *bits) {
+    return *bits == 14 ? LAUNCH(large, TOO_MANY, 0) : 0;
+}
+
+static __attribute__((noipa)) int *settings() {
+    return (int *)(long)input();
+}
+
+static inline int loads_unbounded() {
+    return launches_by_field(settings());
+}
+
+static inline int loads_bounded_again() {
+    int most = consult(0);
+    const int *bits = settings();
+    return *bits > most ? 0 : launches_by_field(bits);
+}
+
 static inline int bounded_input() {
     int bits = input();
     return bits > consult(0) ? (exit(0), 0) : bits;
