@@ -225,10 +225,13 @@ static bool is_lone_digit(fs_strings words) {
  * It is neither after a capability that has its point.
  */
 static bool may_follow_comma(const struct parser *parser, const char *before, char digit) {
-    return (strchr(before, '.') && !strchr(before, '@') && is_capability(parser->arena, before)) ||
-           FS_FAIL(parser->error, FS_CAUSE_USAGE,
-                   "'%s,%c' is ambiguous: write a version with its point, as in 8.6 or %c.0",
-                   before, digit, digit);
+    if (strchr(before, '.') && !strchr(before, '@') && is_capability(parser->arena, before))
+        return true;
+    bool is_decimal = isdigit((unsigned char)*before) || strchr(before, '@');
+    const char *meant = is_decimal ? fs_format(parser->arena, "%s.%c", before, digit) : before;
+    return FS_FAIL(parser->error, FS_CAUSE_USAGE,
+                   "'%s,%c' is ambiguous: write %s for one kind of GPU, or %c.0 for a second kind",
+                   before, digit, meant, digit);
 }
 
 bool fs_targets_parse_here(struct fs_arena *arena, const char *text, const char *driver,

@@ -92,9 +92,9 @@ Test(targets, doubtful_text_is_refused_with_the_nearest_names) {
     assert_contains(refusal("8.5"), "8.6");
     assert_contains(refusal("g4ad.xlarge"), "AMD");
     assert_contains(refusal(" , "), "empty");
-    assert_contains(refusal("7.5,8,9"), "'8,9' is ambiguous");
-    assert_contains(refusal("H100,8"), "ambiguous");
-    assert_contains(refusal("H100@12,8"), "ambiguous");
+    assert_contains(refusal("7.5,8,9"), "'8,9' is ambiguous: write 8.9 for one");
+    assert_contains(refusal("H100,8"), "write H100 for one");
+    assert_contains(refusal("H100@12,8"), "write H100@12.8 for one");
     assert_contains(refusal("[12, 1]"), "ambiguous");
     assert_contains(refusal("T4 2"), "'2'");
     static const char *const others[] = {"",        "8,6",     "860",        "8.60", "8.6a", "T4@",

@@ -301,6 +301,7 @@ Test(fleet, a_file_of_nothing_but_faults_gets_a_few_complaints) {
 Test(fleet, a_model_under_name_may_have_its_details_beside_it) {
     expect_fleet("name,gpu_type\nA100,SXM\nh100,SXM5\nL4,24 GB\n", "8.0; 9.0; 8.9");
     expect_fleet("name,gpus\nA10,2 cards\n", "8.6");
+    expect_fleet_refused("name,gpus\nL4,\n", "no GPU name");
     expect_fleet_refused("name,gpu_type\nA10,T5\n", "'T5'");
     expect_fleet_refused("name,gpu_type\nA10,Radeon\n", "'Radeon'");
     expect_fleet_refused("name,gpu\nA2,Quadro\n", "'Quadro'");
