@@ -94,6 +94,7 @@ Test(assumptions, a_linked_library_excuses_only_its_own_units) {
     EXPECT("native", "app", "80 90, " CUDNN ", " CUSPARSE, "-t 9.0");
     EXPECT("partial", "app", "80 90, " CUDNN ", 80, " CUSPARSE, "-t 9.0");
     EXPECT("fails", "app", "80, " CUDNN, "-t 9.0");
+    EXPECT("partial", "app", CUDNN, "-t 9.0 --strict");
     EXPECT("partial", "app", "80 90:pack_for_cudnn, 80, 80 90:unpack_from_cudnn", "-t 9.0");
     EXPECT("partial", "app", "80 90:_Z1aIN5cudnn1tEEvv, 80, 80 90:_Z1bIN5cudnn1tEEvv", "-t 9.0");
     /* PyTorch 1.x links cuSPARSE, whose widest units are not PyTorch's. */
@@ -391,6 +392,7 @@ Test(assumptions, done_without) {
     EXPECT_EXIT(0, "d -t 8.0");
     /* It counts with no driver, so a newer one never reads as worse. */
     assert_at(shell(CHECK_JSON "d -t 9.0"), "targets.0.verdict", "native");
+    EXPECT_EXIT(1, "d/libtorch_cuda.so d/libcusparseLt.so.0 -t 8.0");
     WRITE_HOST("d/libmine.so", .needed = "libcusparseLt.so.0", .runpath = "$ORIGIN");
     EXPECT_EXIT(1, "d -t 8.0");
 }
@@ -404,6 +406,30 @@ Test(assumptions, cubin_for_other_gpus) {
     EXPECT_EXIT(1, "%s -t 9.0 --third-party", wheel_of("w", "k", false));
     scratch_file("w/c.fatbin", fatbins_of("90:c"));
     EXPECT_EXIT(1, "%s -t 10.0 --third-party", wheel_of("w", "k", false));
+}
+
+Test(assumptions, an_image_that_only_needs_a_newer_driver_is_not_for_other_gpus) {
+    shell("mkdir w; cp $CASES/bare-9.2.ptx w/scale_sm80.ptx");
+    scratch_file("w/a.fatbin", fatbins_of("90a:a"));
+    scratch_file("w/b.fatbin", fatbins_of("100a:b"));
+    EXPECT_EXIT(0, "%s -t 9.0 --third-party", wheel_of("w", "k", false));
+    EXPECT_EXIT(1, "%s -t 9.0@525 --third-party", wheel_of("w", "k", false));
+}
+
+Test(assumptions, a_build_for_another_processor_is_no_alternative) {
+    write_program("d");
+    WRITE_HOST("d/cu118/libk.so", BAD);
+    WRITE_HOST("d/cu121/libk.so", GOOD, .machine = FS_MACHINE_AARCH64);
+    EXPECT_EXIT(1, "d -t 9.0 --host x86_64");
+    struct ran ran = shell(CHECK_JSON "d -t 9.0 --host aarch64");
+    assert_contains(ran.out, "it is stored beside files for the right processor");
+}
+
+Test(assumptions, a_kernel_that_the_host_code_does_not_name_is_not_missed) {
+    const char *units = "80 90:work extra-90";
+    WRITE_HOST("libk.so", .data = fatbins_of(units), .data_section = ".nv_fatbin");
+    EXPECT_EXIT(0, "libk.so -t 9.0");
+    EXPECT("partial", "k.fatbin", units, "-t 9.0");
 }
 
 Test(assumptions, compiler_cache) {
