@@ -264,6 +264,13 @@ Test(gate, ptx_that_is_never_launched_does_not_raise_the_oldest_driver) {
     cr_expect_str_neq(text_at(shell(CHECK_JSON "app -t 8.0").out, "targets.0.min_driver"), old);
 }
 
+Test(gate, ptx_always_counts_in_a_file_without_sass) {
+    build_with_host("app", "", "c80:used", "int main(void) { LAUNCH(0); }");
+    const char *oldest = text_at(shell(CHECK_JSON "app -t 8.0").out, "targets.0.min_driver");
+    build_with_host("app", "", "c80:spare", "int main(void) {}");
+    assert_at(shell(CHECK_JSON "app -t 8.0"), "targets.0.min_driver", oldest);
+}
+
 Test(gate, a_dependencys_ptx_raises_the_oldest_driver_only_if_the_program_launches_it) {
     build_with_host("libk.so", "-shared", "80 90, c80:spare",
                     "void plain(void) { LAUNCH(0); } void spare(void) { LAUNCH(1); }");
@@ -359,6 +366,22 @@ Test(gate, a_static_runtime_that_cannot_be_read_may_be_asked_for_the_capability)
                         "\n#pragma GCC visibility pop\n");
         EXPECT_EXIT(!is_nameless, "%s -t 9.0 --third-party", wheel_of("w", "ops", false));
     }
+}
+
+Test(gate, a_small_library_may_get_the_capability_through_several_helpers) {
+    build_with_host("libk.so", "-shared -O0", "80 90:plain, 90:special",
+                    "void *malloc(unsigned long);"
+                    "struct context { char name[256]; int major; };"
+                    "static int detect(void) { return major(); }"
+                    "void *create(void) {"
+                    "    struct context *made = malloc(sizeof *made);"
+                    "    made->major = detect();"
+                    "    return made;"
+                    "}"
+                    "void run(struct context *given) {"
+                    "    if (given->major >= 9) LAUNCH(1); else LAUNCH(0);"
+                    "}");
+    EXPECT_EXIT(0, "libk.so -t 8.0");
 }
 
 /* tp/libtp.so fails in run_nms. Of its two callers, only the program avoids that. */

@@ -303,6 +303,12 @@ Test(launch, a_case_that_was_split_off_its_switch_is_not_unused) {
     cr_assert_eq(route(app, "fallback", 90)->reach, FS_REACH_UNUSED);
 }
 
+Test(launch, nor_is_one_whose_function_has_a_long_unwind_record) {
+    build_other();
+    build(PIECE "-DCOLD_CASE -DLONG_RECORD -s -o app");
+    cr_assert_neq(route(scan("app", "app", &both, false), "special", 90)->reach, FS_REACH_UNUSED);
+}
+
 Test(launch, a_store_to_the_last_word_of_memory_does_not_wrap_around) {
     build_other();
     build(PIECE "-DLAST_WORD -o app");

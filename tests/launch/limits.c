@@ -81,9 +81,9 @@ Test(limits, nor_may_a_number_that_is_kept_within_an_unknown_bound) {
     expect_reports(false, "compares_bounded switches_on_bounded");
 }
 
-Test(limits, a_bound_still_holds_when_the_number_is_loaded_again) {
-    expect_reports(true, "loads_unbounded");
-    expect_reports(false, "loads_bounded_again");
+Test(limits, a_bound_stays_with_its_number_and_spreads_to_no_other) {
+    expect_reports(true, "loads_unbounded adds_input_to_bounded");
+    expect_reports(false, "loads_bounded_again bounds_in_helper");
 }
 
 Test(limits, an_opt_in_counts_only_on_the_gpus_that_make_it) {

@@ -49,6 +49,9 @@ static struct fs_value address_of(struct fs_interpreter *interpreter, const stru
     }
     if (memory->index != FS_NO_REGISTER) {
         struct fs_value index = state->registers[memory->index];
+        /* The index of a switch's table passes its bound on to the case that it picks. */
+        if (fs_is_number(address) && fs_is_bounded(interpreter, state, index))
+            address.marks |= FS_SPARSE;
         if (memory->shift || (index.marks & FS_STALE && fs_is_listed(index)) ||
             (fs_is_number(address) && !(index.marks & FS_SCALED) &&
              index.base >= FS_FIRST_UNKNOWN_BASE && index_count(state, index)))
@@ -169,12 +172,6 @@ void fs_note_bound(struct fs_interpreter *interpreter, struct fs_state *state,
     *fs_index_slot(&interpreter->bounded, a) = 1;
     *fs_index_slot(&interpreter->bounded, b) = 1;
     state->bounds |= fs_bound_bit(a) | fs_bound_bit(b);
-    for (size_t i = 0; i < FS_REGISTERS + state->cell_count; i++) {
-        struct fs_value *value =
-            i < FS_REGISTERS ? &state->registers[i] : &state->cells[i - FS_REGISTERS].value;
-        if (value->base == a || value->base == b)
-            value->marks |= FS_SPARSE;
-    }
 }
 
 static struct fs_value choose(struct fs_interpreter *interpreter, struct fs_state *state,

@@ -253,9 +253,6 @@ struct fs_value fs_read_memory(struct fs_interpreter *interpreter, const struct 
     unsigned marks = address.marks & (FS_FROM_GPU | FS_DOUBTFUL | FS_STALE);
     if (value.base == FS_BASE_SET && (value.marks & FS_FROM_TABLE))
         marks |= address.marks & FS_SPARSE;
-    if ((state->bounds & fs_bound_bit(value.base)) &&
-        fs_index_get(&interpreter->bounded, value.base))
-        marks |= FS_SPARSE;
     if ((value.marks & FS_FROM_GPU) || !fs_is_listed(value))
         marks &= ~(unsigned)FS_STALE;
     if (fs_is_stale_element(address) && !(value.marks & FS_FROM_GPU)) {

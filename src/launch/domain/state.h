@@ -84,7 +84,8 @@ void fs_interpreter_deinit(struct fs_interpreter *interpreter);
 
 /*
  * After a test such as `bits > most_bits(context)`, either unknown may lie within a bound that
- * comes from the GPU. Both then count as sparse on this path, also when they are loaded again.
+ * comes from the GPU. Both then count as sparse on this path. What is computed from them does
+ * not, except the case that a switch picks.
  */
 void fs_note_bound(struct fs_interpreter *interpreter, struct fs_state *state,
                    const struct fs_cpu_flags *flags, enum fs_condition condition);
@@ -93,8 +94,16 @@ static inline uint64_t fs_bound_bit(uint32_t base) {
     return (uint64_t)1 << base % 64;
 }
 
-static inline bool fs_is_sparse(const struct fs_interpreter *interpreter, struct fs_value value) {
-    return interpreter->marks_sparse && (value.marks & FS_SPARSE);
+static inline bool fs_is_bounded(const struct fs_interpreter *interpreter,
+                                 const struct fs_state *state, struct fs_value value) {
+    return (state->bounds & fs_bound_bit(value.base)) &&
+           fs_index_get(&interpreter->bounded, value.base);
+}
+
+static inline bool fs_is_sparse(const struct fs_interpreter *interpreter,
+                                const struct fs_state *state, struct fs_value value) {
+    return interpreter->marks_sparse &&
+           ((value.marks & FS_SPARSE) || fs_is_bounded(interpreter, state, value));
 }
 
 /* It has room for so many cells, and holds none. The rest of it is undefined. */

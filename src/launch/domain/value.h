@@ -26,7 +26,7 @@ enum {
     FS_FROM_TABLE = 1 << 4,       /* read from a table at an index that is unknown or stale */
     /* No walk needs both of the next two, so they share a bit. */
     FS_FROM_CALLER = 1 << 15, /* from an argument of the entry */
-    FS_SPARSE = 1 << 15,      /* it may skip numbers, as `4 % unknown` or a bounded one does */
+    FS_SPARSE = 1 << 15,      /* like `x << unknown` or `4 % unknown`, it skips numbers */
     FS_TAINTS = ((1 << 5) - 1) | FS_FROM_CALLER,
     FS_SCALED = 1 << 5,            /* an unknown index, multiplied by the size of an element */
     FS_ANY_ELEMENT = 1 << 6,       /* an unknown index has been added to it */

@@ -158,25 +158,35 @@ static void find_landings(const struct fs_program *program, uint64_t function,
         fs_unwind_landings(program, record, arena, landings);
 }
 
-uint64_t fs_unwind_predecessor(const struct fs_program *program, uint64_t function) {
-    enum { LENGTH_BYTES = 4, LONGEST_RECORD = 4096 };
+/* The function of the record that ends at `record` and begins within `reach` bytes, or 0. */
+static uint64_t function_before(const struct fs_program *program, uint64_t record, uint64_t reach) {
+    enum { LENGTH_BYTES = 4, SHORTEST_RECORD = 8 };
     FS_AUTO_ARENA struct fs_arena scratch = {0};
+    const struct fs_segment *segment = fs_segment_at(program, record);
+    reach = segment ? FS_MIN(record - segment->address, reach) : 0;
+    struct fs_span before = cursor_at(program, &scratch, record - reach, reach).bytes;
+    /* A record begins with its length, and the table confirms that one begins there. */
+    for (uint64_t back = SHORTEST_RECORD; back <= before.size; back += LENGTH_BYTES) {
+        if (fs_span_u32(before, before.size - back) != back - LENGTH_BYTES)
+            continue;
+        uint64_t function = read_record(program, record - back).function;
+        if (record_of(program, function) == record - back)
+            return function;
+    }
+    return 0;
+}
+
+uint64_t fs_unwind_predecessor(const struct fs_program *program, uint64_t function) {
+    enum { USUAL_RECORD = 4096, LONGEST_RECORD = 1 << 20 };
     uint64_t within = function % FS_PART_SPACING;
     if (function / FS_PART_SPACING < program->parts.count)
         program = program->parts.items[function / FS_PART_SPACING];
     uint64_t record = program->find_landings == find_landings ? record_of(program, within) : 0;
-    const struct fs_segment *segment = record ? fs_segment_at(program, record) : NULL;
-    uint64_t reach = segment ? FS_MIN(record - segment->address, LONGEST_RECORD) : 0;
-    struct fs_span before = cursor_at(program, &scratch, record - reach, reach).bytes;
-    /* A record begins with its length, and the table confirms that one begins there. */
-    for (uint64_t back = (uint64_t)2 * LENGTH_BYTES; back <= before.size; back += LENGTH_BYTES) {
-        if (fs_span_u32(before, before.size - back) != back - LENGTH_BYTES)
-            continue;
-        uint64_t other = read_record(program, record - back).function;
-        if (record_of(program, other) == record - back)
-            return function - within + other;
-    }
-    return 0;
+    if (!record)
+        return 0;
+    uint64_t other = function_before(program, record, USUAL_RECORD)
+                         ?: function_before(program, record, LONGEST_RECORD);
+    return other ? function - within + other : 0;
 }
 
 /*

@@ -6,7 +6,8 @@
 #define KERNELS(X) \
     X(may_stored_before_throw) X(may_thrown_before_abort) X(doubt_behind_idle_flag) \
     X(always_by_field) X(always_by_two_fields) X(spared_by_field) X(spared_by_two_fields) \
-    X(spared_by_other_scale) X(gated_after_check) X(may_beside_field) X(spared_by_quotient)
+    X(spared_by_other_scale) X(gated_after_check) X(may_beside_field) X(spared_by_quotient) \
+    X(gated_by_half_of_word)
 // clang-format on
 
 KERNELS(DEFINE_KERNEL)
@@ -113,7 +114,9 @@ struct LargeContext {
 };
 
 static __attribute__((noipa)) Choice detect() {
-    return {attribute(MAJOR), 0};
+    Choice choice = {};
+    cudaDeviceGetAttribute(&choice.major, MAJOR, 0);
+    return choice;
 }
 
 // Both numbers are stored as one word, but only the first comes from the GPU.
@@ -126,6 +129,11 @@ LargeContext *create_large_context() {
 void by_option_beside_field(const LargeContext *context) {
     if (context->choice.is_forced)
         may_beside_field();
+}
+
+void by_half_of_word(const LargeContext *context) {
+    if (context->choice.major >= 10)
+        gated_by_half_of_word();
 }
 
 struct PackedContext {

@@ -325,6 +325,24 @@ static inline int loads_bounded_again() {
     return *bits > most ? 0 : launches_by_field(bits);
 }
 
+static __attribute__((noipa)) void validate(int bits, int most) {
+    if (bits > most)
+        exit(0);
+}
+
+static inline int bounds_in_helper() {
+    int bits = input();
+    validate(bits, consult(0));
+    return bits == 14 ? LAUNCH(large, TOO_MANY, 0) : 0;
+}
+
+static inline int adds_input_to_bounded() {
+    int rows = input(), columns = input(), type = input();
+    if (rows < columns)
+        puts("wide");
+    return type + rows == 3 ? LAUNCH(large, TOO_MANY, 0) : 0;
+}
+
 static inline int bounded_input() {
     int bits = input();
     return bits > consult(0) ? (exit(0), 0) : bits;

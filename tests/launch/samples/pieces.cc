@@ -167,6 +167,9 @@ template <int> static __attribute__((noipa)) void other_case() {
 
 // GCC splits the last case off. Only the table leads there, and neither part has a frame.
 static __attribute__((noipa)) void dispatch(int task) {
+#ifdef LONG_RECORD
+    asm(".rept 8192; .cfi_remember_state; .cfi_restore_state; .endr");
+#endif
     switch (task) {
     case 0:
         return other_case<0>();

@@ -21,7 +21,7 @@ struct fs_cache {
      * UINT32_MAX stands for several numbers.
      */
     struct fs_index fields;
-    struct fs_index halves;  /* the same for each half of a word, which may be any other number */
+    struct fs_index halves;  /* the same for a half of a word that may be any other number */
     struct fs_index read;    /* the variables that the function now priming has read */
     struct fs_index written; /* those that any function has written while priming */
     uint8_t *primed;         /* by node */
@@ -190,11 +190,15 @@ void fs_cache_note_store(struct fs_walker *walker, const struct fs_state *state,
     if (!is_variable && fs_is_number(value) && (value.marks & FS_FROM_GPU) && size <= WORD &&
         !walker->writes_other_properties) {
         note_field(&walker->cache->fields, address, size, value.number);
-        /* A compiler stores the major and the minor version with one instruction. */
-        for (unsigned at = 0;
-             size == WORD && at < WORD && fs_capability_scale((uint32_t)value.number); at += INT)
-            note_field(&walker->cache->halves, fs_offset_by(address, at), INT,
-                       (uint32_t)(value.number >> 8 * at));
+        /* A compiler stores the major version and the field after it with one instruction. */
+        uint32_t low = (uint32_t)value.number;
+        if (size == WORD && fs_capability_scale(low)) {
+            bool is_major = (int)low == walker->query->sm / 10;
+            note_field(is_major ? &walker->cache->fields : &walker->cache->halves, address, INT,
+                       low);
+            note_field(&walker->cache->halves, fs_offset_by(address, INT), INT,
+                       value.number >> 8 * INT);
+        }
     }
 }
 
@@ -321,11 +325,11 @@ static bool recall_field(struct fs_walker *walker, struct fs_value address, unsi
     uint32_t field = fs_index_get(&walker->cache->fields, field_key(address, size));
     bool is_version =
         size == INT && (address.number == FS_MAJOR_OFFSET || address.number == FS_MINOR_OFFSET);
+    uint32_t half = fs_index_get(&walker->cache->halves, field_key(address, size));
     /* A library may be handed a cudaDeviceProp. A program must have filled one itself. */
     if (is_version && !walker->query->is_program && sm > 0)
-        field = (uint32_t)(address.number == FS_MAJOR_OFFSET ? sm / 10 : sm % 10) + 1;
+        field = half = (uint32_t)(address.number == FS_MAJOR_OFFSET ? sm / 10 : sm % 10) + 1;
     bool is_rare = address.number >= FIRST_RARE_OFFSET;
-    uint32_t half = fs_index_get(&walker->cache->halves, field_key(address, size));
     bool is_known = field && field != UINT32_MAX && (!half || half == field);
     if (half && !is_known)
         field = field ? UINT32_MAX : half;
@@ -419,7 +423,8 @@ void fs_cache_start(struct fs_walker *walker) {
                 (walker->cache->primed[edge->from] & STARTED))
                 continue;
             prime_unless_template_is_idle(walker, edge->from, &idle_runs);
-            if (fs_get_node(graph, edge->from)->ask_distance == FS_ASKS_DIRECTLY &&
+            if ((fs_get_node(graph, edge->from)->ask_distance == FS_ASKS_DIRECTLY ||
+                 fs_is_small_program(walker)) &&
                 (walker->cache->primed[edge->from] & STARTED))
                 *FS_PUSH(&scratch, askers) = edge->from;
         }

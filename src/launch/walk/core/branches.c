@@ -131,7 +131,7 @@ struct fs_branch_sides fs_decide_branch(struct fs_walker *walker, const struct f
             if (goes_back(walker, point, targets[side]) &&
                 !goes_back(walker, point, targets[!side]))
                 sides.scenarios[!side] = FS_ALL_SCENARIOS;
-    } else if (is_open && fs_is_sparse(&walker->interpreter, flags->a) &&
+    } else if (is_open && fs_is_sparse(&walker->interpreter, state, flags->a) &&
                selects_one_value(flags, condition)) {
         /* A program may have a case for gcd(4, n) == 16, but its launch shows no excess. */
         sides.scenarios[condition == FS_IF_NOT_EQUAL] = 0;

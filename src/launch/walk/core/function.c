@@ -123,7 +123,7 @@ static void jump(struct fs_walker *walker, const struct fs_point *point, struct 
     }
     state->forks = fs_mix(state->forks, point->address);
     if (((target.marks & FS_DOUBTFUL) && !fs_is_sampling(walker)) ||
-        fs_is_sparse(interpreter, target))
+        fs_is_sparse(interpreter, state, target))
         fs_limit_scenarios(state, 0, FS_DOUBT_GPU_TEST);
     for (size_t i = 0; i < target.count; i++)
         jump_to(walker, point, fs_state_copy(interpreter, state),
