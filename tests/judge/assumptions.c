@@ -421,7 +421,7 @@ Test(assumptions, a_build_for_another_processor_is_no_alternative) {
     WRITE_HOST("d/cu118/libk.so", BAD);
     WRITE_HOST("d/cu121/libk.so", GOOD, .machine = FS_MACHINE_AARCH64);
     EXPECT_EXIT(1, "d -t 9.0 --host x86_64");
-    struct ran ran = shell(CHECK_JSON "d -t 9.0 --host aarch64");
+    struct ran ran = shell("fatscan d -t 9.0 --host aarch64 -v");
     assert_contains(ran.out, "it is stored beside files for the right processor");
 }
 
