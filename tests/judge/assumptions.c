@@ -418,8 +418,9 @@ Test(assumptions, an_image_that_only_needs_a_newer_driver_is_not_for_other_gpus)
 
 Test(assumptions, a_build_for_another_processor_is_no_alternative) {
     write_program("d");
-    WRITE_HOST("d/cu118/libk.so", BAD);
-    WRITE_HOST("d/cu121/libk.so", GOOD, .machine = FS_MACHINE_AARCH64);
+    write_units_library("d/cu112/libk.so", "80");
+    WRITE_HOST("d/cu118/libk.so", .data = fatbins_of("90"), .data_section = ".nv_fatbin",
+               .machine = FS_MACHINE_AARCH64);
     EXPECT_EXIT(1, "d -t 9.0 --host x86_64");
     struct ran ran = shell("fatscan d -t 9.0 --host aarch64 -v");
     assert_contains(ran.out, "it is stored beside files for the right processor");
