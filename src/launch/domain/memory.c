@@ -319,6 +319,14 @@ void fs_mark_stale(struct fs_state *state, struct fs_value address) {
             mark_cell_stale(&state->cells[i]);
 }
 
+void fs_mark_bytes_stale(struct fs_state *state, struct fs_value address, unsigned size) {
+    int64_t start = fs_offset_of(address);
+    for (size_t i = fs_cell_index(state, address.base, start);
+         cell_before(state, i, address.base, start + size); i++)
+        if (fs_is_listed(state->cells[i].value))
+            state->cells[i].value.marks |= FS_STALE;
+}
+
 void fs_mark_all_stale(struct fs_state *state, bool with_stack) {
     for (size_t i = 0; i < state->cell_count; i++)
         if (with_stack || state->cells[i].base != FS_BASE_STACK)

@@ -135,6 +135,8 @@ void fs_fill_memory(struct fs_interpreter *interpreter, struct fs_state *state, 
  * first cell, values from the GPU are spared, since they are likely to be other variables.
  */
 void fs_mark_stale(struct fs_state *state, struct fs_value address);
+/* Marks what lies in just these bytes as stale, even if it came from the GPU. */
+void fs_mark_bytes_stale(struct fs_state *state, struct fs_value address, unsigned size);
 /* Marks all memory as stale, but for what came from the GPU. The stack is optional. */
 void fs_mark_all_stale(struct fs_state *state, bool with_stack);
 

@@ -45,7 +45,7 @@ static unsigned on_store(void *context, struct fs_state *state, struct fs_value 
     if (is_on_stack && !may_race)
         return 0;
     if (fs_is_number(address) || address.base == FS_BASE_THREAD)
-        fs_note_variable_store(walker, address, value);
+        fs_note_variable_store(walker, address, size, value);
     if (fs_is_number(value) && size == sizeof(uint64_t) &&
         fs_function_at(program, value.number).start)
         state->stored_function = value.number;

@@ -7,7 +7,8 @@
     X(may_stored_before_throw) X(may_thrown_before_abort) X(doubt_behind_idle_flag) \
     X(always_by_field) X(always_by_two_fields) X(spared_by_field) X(spared_by_two_fields) \
     X(spared_by_other_scale) X(gated_after_check) X(may_beside_field) X(spared_by_quotient) \
-    X(gated_by_half_of_word)
+    X(gated_by_half_of_word) X(may_replaced_by_input) X(may_replaced_by_constant) \
+    X(may_cleared_by_option) X(may_replaced_and_reset) X(may_cleared_variable) X(may_switched_off)
 // clang-format on
 
 KERNELS(DEFINE_KERNEL)
@@ -155,4 +156,63 @@ static __attribute__((noipa)) int major_of(const PackedContext *context) {
 void by_quotient(const PackedContext *context) {
     if (major_of(context) >= 10)
         spared_by_quotient();
+}
+
+static int *chosen_major, *capped_major, *wanted_major, *reset_major, plain_major;
+static bool is_fast;
+
+// Each holds the GPU's answer first, and may hold something else in the end.
+void configure() {
+    chosen_major = new int(attribute(MAJOR));
+    capped_major = new int(attribute(MAJOR));
+    if (input())
+        *chosen_major = input();
+    if (input())
+        *capped_major = 7;
+    wanted_major = new int(attribute(MAJOR));
+    if (input())
+        *wanted_major = 0;
+    reset_major = new int(attribute(MAJOR));
+    if (input())
+        *reset_major = input();
+    if (input())
+        *reset_major = attribute(MAJOR);
+    is_fast = attribute(MAJOR) >= 9;
+    plain_major = attribute(MAJOR);
+    if (input())
+        plain_major = 0;
+}
+
+void switch_off() {
+    is_fast = false;
+}
+
+void by_replaced_by_input() {
+    if (*chosen_major == 10)
+        may_replaced_by_input();
+}
+
+void by_replaced_by_constant() {
+    if (*capped_major == 7)
+        may_replaced_by_constant();
+}
+
+void by_cleared_by_option() {
+    if (*wanted_major < 9)
+        may_cleared_by_option();
+}
+
+void by_replaced_and_reset() {
+    if (*reset_major == 10)
+        may_replaced_and_reset();
+}
+
+void by_switched_off() {
+    if (!is_fast)
+        may_switched_off();
+}
+
+void by_cleared_variable() {
+    if (plain_major < 9)
+        may_cleared_variable();
 }

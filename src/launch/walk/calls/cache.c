@@ -139,6 +139,7 @@ static void keep(struct fs_walker *walker, struct fs_value address, unsigned siz
             value = fs_unknown(fs_name_of(address), FS_DOUBTFUL);
         else if (fs_is_number(value) && fs_is_local_address(old))
             return;
+        value.marks |= old.marks & FS_STALE;
     }
     fs_write_memory(&walker->cache->plain, walker->cache->memory, address, size, value);
 }
@@ -187,6 +188,8 @@ void fs_cache_note_store(struct fs_walker *walker, const struct fs_state *state,
         keep(walker, address, size, fs_marked(value, FS_MAY_BE_NULL));
     else if (is_variable && fs_is_number(value) && size <= WORD && state->tested)
         note_constant(walker, address, size, value);
+    else if (!is_variable || fs_has_written(state, address, size))
+        fs_mark_bytes_stale(walker->cache->memory, address, size); /* as when an option overrides */
     if (!is_variable && fs_is_number(value) && (value.marks & FS_FROM_GPU) && size <= WORD &&
         !walker->writes_other_properties) {
         note_field(&walker->cache->fields, address, size, value.number);

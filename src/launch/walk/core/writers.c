@@ -53,12 +53,13 @@ static struct variable_history known_history(const struct fs_walker *walker,
 }
 
 /*
- * Storing 0 or -1 only says that the answer is not known yet. One function may build its answer up
- * in steps, and a constant that follows a test of the GPU is an answer too.
+ * Storing 0 or -1 only says that the answer is not known yet, but a bool has no value to spare for
+ * that. One function may build its answer up in steps, and a constant that follows a test of the
+ * GPU is an answer too.
  */
-void fs_note_variable_store(struct fs_walker *walker, struct fs_value address,
+void fs_note_variable_store(struct fs_walker *walker, struct fs_value address, unsigned size,
                             struct fs_value value) {
-    if (fs_is_placeholder(value) || !walker->frame)
+    if ((fs_is_placeholder(value) && size > sizeof(bool)) || !walker->frame)
         return;
     struct variable_history *history = history_of(walker, address);
     bool is_answer =

@@ -16,7 +16,7 @@ void fs_note_skipped(struct fs_walker *walker, uint32_t node);
 bool fs_was_entered(const struct fs_walker *walker, uint32_t node);
 
 /* For each store to a variable, and each escape of a variable's address. */
-void fs_note_variable_store(struct fs_walker *walker, struct fs_value address,
+void fs_note_variable_store(struct fs_walker *walker, struct fs_value address, unsigned size,
                             struct fs_value value);
 void fs_note_variable_escape(struct fs_walker *walker, struct fs_value address);
 
