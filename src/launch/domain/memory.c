@@ -308,23 +308,21 @@ static void mark_cell_stale(struct fs_memory_cell *cell) {
         cell->value.marks |= FS_STALE;
 }
 
-void fs_mark_stale(struct fs_state *state, struct fs_value address) {
-    enum { LIKELY_EXTENT = 256 };
-    int64_t start = fs_offset_of(address);
-    for (size_t i = fs_cell_index(state, address.base, start);
-         cell_before(state, i, address.base, start + LIKELY_EXTENT); i++)
-        if (state->cells[i].offset <= start)
-            state->cells[i].value.marks |= fs_is_listed(state->cells[i].value) ? FS_STALE : 0;
-        else
-            mark_cell_stale(&state->cells[i]);
-}
-
 void fs_mark_bytes_stale(struct fs_state *state, struct fs_value address, unsigned size) {
     int64_t start = fs_offset_of(address);
     for (size_t i = fs_cell_index(state, address.base, start);
          cell_before(state, i, address.base, start + size); i++)
         if (fs_is_listed(state->cells[i].value))
             state->cells[i].value.marks |= FS_STALE;
+}
+
+void fs_mark_stale(struct fs_state *state, struct fs_value address) {
+    enum { LIKELY_EXTENT = 256 };
+    int64_t start = fs_offset_of(address);
+    fs_mark_bytes_stale(state, address, 1);
+    for (size_t i = fs_cell_index(state, address.base, start);
+         cell_before(state, i, address.base, start + LIKELY_EXTENT); i++)
+        mark_cell_stale(&state->cells[i]);
 }
 
 void fs_mark_all_stale(struct fs_state *state, bool with_stack) {
